@@ -1,0 +1,59 @@
+"""The `quatsal` program: picks the command, and turns failures into one line."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import typer
+
+from quatsal.errors import QuatsalError, SettingsError
+
+COMMANDS = ("view", "record", "map", "robot", "ros", "evaluate", "tune", "bench", "cameras")
+"""Each is a module of this package with a function `command`."""
+
+_HELP = """Shows, live, where a person would look.
+
+`quatsal SOURCE` is short for `quatsal view SOURCE`. Try `quatsal demo`.
+"""
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    """Run a command. Exits with 0 on success, 2 on wrong usage and 1 on any other failure."""
+    # No hot path uses BLAS, whose idle threads would spin beside ours as NumPy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == ["--version"]:
+        print("quatsal", import_module("importlib.metadata").version("quatsal"))
+        sys.exit(0)
+    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+        arguments = ["view", *arguments]
+    try:
+        status = _program(arguments[0])(arguments, prog_name="quatsal", standalone_mode=False)
+    except typer.TyperException as error:
+        _fail(error.format_message(), error.exit_code)
+    except SettingsError as error:
+        _fail(str(error), 2)
+    except QuatsalError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    sys.exit(status)
+
+
+def _program(wanted: str) -> typer.Typer:
+    program = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    program.callback(help=_HELP)(lambda: None)
+    for name in [wanted] if wanted in COMMANDS else COMMANDS:
+        program.command(name)(import_module(f"quatsal_app.cli.{name}").command)
+    return program
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print("quatsal:", " ".join(message.splitlines()), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,9 @@
+"""Names for the array types that recur in signatures."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Bytes = NDArray[np.uint8]
+Shape = tuple[int, int]
+"""Rows, then columns. Sizes that users give are width, then height."""

@@ -1,0 +1,56 @@
+"""Settings as TOML files."""
+
+import tomllib
+from os import PathLike
+from pathlib import Path
+
+import tomli_w
+
+from quatsal.errors import SettingsError
+from quatsal.settings import Settings, as_text
+
+MAX_BYTES = 65_536
+
+
+def dumps(settings: Settings) -> str:
+    """Write every setting, so that a preset keeps its meaning if a default changes."""
+    values = settings.as_dict()
+    return tomli_w.dumps(values | {"weights": values["weights"] or as_text(None)})
+
+
+def loads(text: str) -> Settings:
+    """Read a preset. Letter case is free, and a setting left out keeps its default."""
+    try:
+        table = tomllib.loads(text.lower())
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"not valid TOML: {error}") from None
+    values = {key.replace("-", "_"): value for key, value in table.items()}
+    if len(values) < len(table):
+        raise SettingsError("a setting is given twice, once with '-' and once with '_'")
+    return Settings().replace(**values)
+
+
+def load_preset(path: str | PathLike[str]) -> Settings:
+    """Read a preset file, or raise a `SettingsError` that names the file and the cause."""
+    file = Path(path)
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise SettingsError(f"larger than {MAX_BYTES // 1024} KiB, so not a preset")
+        return loads(file.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise SettingsError(f"{file}: a preset must be saved as UTF-8 text") from None
+    except OSError as error:
+        raise SettingsError(f"{file}: {error.strerror}") from None
+    except SettingsError as error:
+        raise SettingsError(f"{file}: {error}") from None
+
+
+def save_preset(settings: Settings, path: str | PathLike[str]) -> None:
+    """Write a preset file. One that is there is replaced only once the new one is whole."""
+    file = Path(path)
+    partial = file.with_name(f".{file.name}.partial")
+    try:
+        partial.write_text(dumps(settings), encoding="utf-8")
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)

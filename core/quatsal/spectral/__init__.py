@@ -1,0 +1,1 @@
+"""Spectral saliency: whiten the spectrum, and see where the energy lands."""
