@@ -1,0 +1,28 @@
+"""Arrays as Qt images, without a copy."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PyQt6.QtGui import QImage
+
+if TYPE_CHECKING:
+    from quatsal.arrays import Bytes
+
+_FORMATS = {
+    (): QImage.Format.Format_Grayscale8,
+    (3,): QImage.Format.Format_BGR888,
+    (4,): QImage.Format.Format_RGB32,
+}
+
+
+def to_qimage(array: Bytes) -> QImage:
+    """Wrap a grey, BGR or opaque BGRA array; BGRA is the fastest to draw.
+
+    The image shares the array's memory and keeps it alive, but a copy that Qt holds on to (in a
+    `QPixmap` or on the clipboard, say) does not: give those ``to_qimage(array).copy()``.
+    """
+    if not array.flags.c_contiguous:
+        array = array.copy()
+    height, width = array.shape[:2]
+    return QImage(array.data, width, height, array[0].nbytes, _FORMATS[array.shape[2:]])
