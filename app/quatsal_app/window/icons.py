@@ -16,7 +16,8 @@ SHAPES = {
     "pause": f'<path {_SOLID} d="M7 5.5h2.5v13H7zM14.5 5.5H17v13h-2.5z"/>',
     "back": f'<path d="M7 7v10"/><path {_SOLID} d="M17.5 7.5v9L11 12z"/>',
     "forward": f'<path d="M17 7v10"/><path {_SOLID} d="M6.5 7.5v9L13 12z"/>',
-    "loop": '<path d="M4 12v-1a4 4 0 0 1 4-4h11m-3-3 3 3-3 3M20 12v1a4 4 0 0 1-4 4H5m3 3-3-3 3-3"/>',
+    "loop": '<path d="M4 12v-1a4 4 0 0 1 4-4h11m-3-3 3 3-3 3"/>'
+    '<path d="M20 12v1a4 4 0 0 1-4 4H5m3 3-3-3 3-3"/>',
     "record": f'<circle {_SOLID} cx="12" cy="12" r="5.5"/>',
     "stop": f'<rect {_SOLID} x="7" y="7" width="10" height="10" rx="1"/>',
     "snapshot": '<path d="M3 9a2 2 0 0 1 2-2h2.5L9 4.5h6L16.5 7H19a2 2 0 0 1 2 2v8.5a2 2 0 '
