@@ -1,0 +1,32 @@
+"""What wavelet and pixel scale saliency share."""
+
+import numpy as np
+
+from quatsal.algorithm import Algorithm
+from quatsal.arrays import Floats, Shape
+from quatsal.settings import Settings
+from quatsal.spectral.color import Mixer
+
+MAX_CELLS = 256
+"""The longest side of a map. A larger grid gets this map enlarged, which bounds time and memory."""
+
+
+class ScaleSaliency(Algorithm):
+    """Reads `detail` x `detail` pixels for each cell of a map whose sides are multiples of `step`."""
+
+    scale: Floats
+
+    def __init__(self, settings: Settings, shape: Shape, *, detail: int, step: int = 1) -> None:
+        reduction = max(1, max(shape) / MAX_CELLS)
+        rows, columns = (max(1, round(side / reduction / step)) * step for side in shape)
+        self.shape = (rows * detail, columns * detail)
+        self.scale = np.zeros((rows, columns), np.float32)
+        self._map = np.zeros((rows, columns), np.float32)
+        self._mixer = Mixer(settings, self.shape)
+        self._colors = [n for n, weight in enumerate(settings.channel_weights, 1) if weight]
+
+    def _planes(self, rgb: Floats, motion: Floats | None) -> list[Floats]:
+        """The weighted channels, without those that are switched off."""
+        components = self._mixer(rgb, motion)
+        used = self._colors if motion is None else [0, *self._colors]
+        return [components[n] for n in used or [0]]

@@ -1,0 +1,103 @@
+"""The four wavelet transforms, from an image to the energy of each sub-band."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from quatsal.arrays import Floats, Shape
+from quatsal.kernels.jit import kernel
+from quatsal.kernels.matrix import BLOCK, aligned
+from quatsal.wavelet.banded import Banded, for_columns, for_rows, separable
+from quatsal.wavelet.filters import split
+
+FLOOR = 1e-12
+"""Taken off every energy, which leaves nothing of float32's rounding noise in flat areas."""
+
+
+@dataclass(frozen=True)
+class _Level:
+    down: Banded
+    across: Banded
+    half: Floats
+    coefficients: Floats
+    energy: Floats
+
+
+class Transform:
+    """A planned decomposition of planes of `shape`, whose sides are multiples of ``2**levels``.
+
+    Down to level `depth` every band is split, which makes packets; below it only the low-pass
+    band is, which makes a pyramid. A `dual` tree gives each coefficient four parts (the trees hh,
+    hg, gh and gg), which lie in a 2x2 block and are the components of a quaternion.
+    """
+
+    def __init__(
+        self, shape: Shape, planes: int, *, levels: int, depth: int = 1, dual: bool = False
+    ) -> None:
+        self._dual = dual
+        trees = 2 if dual else 1
+        # The levels take turns with two buffers, which then stay in the cache.
+        buffers = aligned(2, trees * shape[0] * (trees * shape[1] + BLOCK))
+        self._levels = []
+        for level in range(1, levels + 1):
+            parents = 2 ** (level - 1) if level <= depth else 1
+            down, across = (_stage(side, level, parents, dual) for side in shape)
+            width = math.ceil(len(across) / BLOCK) * BLOCK
+            half, out = (
+                buffer[: rows * width].reshape(rows, width)
+                for buffer, rows in zip(buffers, down.shape[::-1], strict=True)
+            )
+            energy = aligned(planes, 2 * parents, 2 * parents, *(side >> level for side in shape))
+            self._levels.append(_Level(for_columns(down), for_rows(across), half, out, energy))
+
+    def coefficients(self, plane: Floats) -> Iterator[Floats]:
+        """Each level's bands side by side, low-pass first. Each array overwrites the last."""
+        for level in self._levels:
+            separable(plane, level.down, level.across, level.half, level.coefficients)
+            plane = level.coefficients
+            yield plane
+
+    def __call__(self, planes: list[Floats]) -> list[Floats]:
+        """For each level, the energy per pixel: (plane, vertical band, horizontal band, y, x)."""
+        measure = _quaternion_energy if self._dual else _real_energy
+        for index, plane in enumerate(planes):
+            for n, coefficients in enumerate(self.coefficients(plane)):
+                measure(coefficients, 0.25 ** (n + 1), self._levels[n].energy[index])
+        return [level.energy[: len(planes)] for level in self._levels]
+
+
+def _stage(side: int, level: int, parents: int, dual: bool) -> Floats:
+    """The block-diagonal matrix that splits the first `parents` bands along an axis."""
+    blocks = [split(side >> (level - 1), level, band, dual=dual) for band in range(parents)]
+    rows, columns = blocks[0].shape
+    matrix = np.zeros((parents, rows, parents, columns), np.float32)
+    matrix[range(parents), :, range(parents)] = blocks
+    return matrix.reshape(parents * rows, parents * columns)
+
+
+@kernel
+def _real_energy(coefficients: Floats, gain: float, out: Floats) -> None:
+    bands, _, rows, columns = out.shape
+    for v in range(bands):
+        for y in range(rows):
+            for h in range(bands):
+                row = coefficients[v * rows + y, h * columns :]
+                for x in range(columns):
+                    energy = row[x] * row[x] * np.float32(gain)
+                    out[v, h, y, x] = max(energy - np.float32(FLOOR), np.float32(0))
+
+
+@kernel
+def _quaternion_energy(coefficients: Floats, gain: float, out: Floats) -> None:
+    bands, _, rows, columns = out.shape
+    for v in range(bands):
+        for y in range(rows):
+            for h in range(bands):
+                upper = coefficients[2 * (v * rows + y), 2 * h * columns :]
+                lower = coefficients[2 * (v * rows + y) + 1, 2 * h * columns :]
+                for x in range(columns):
+                    hh, hg, gh, gg = upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]
+                    energy = (hh * hh + hg * hg + gh * gh + gg * gg) * np.float32(gain)
+                    out[v, h, y, x] = max(energy - np.float32(FLOOR), np.float32(0))
