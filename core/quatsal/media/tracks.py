@@ -1,0 +1,66 @@
+"""Opening a file or stream with FFmpeg, and choosing its tracks."""
+
+from typing import Any, cast
+
+import av
+from av.container import InputContainer
+
+from quatsal.errors import ImageError
+from quatsal.media.source import SourceError
+from quatsal.pixels import MAX_PIXELS, check_size
+
+# FFmpeg would play text files as terminal art, and follow a list to other files.
+_NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf", "concat"}
+_UNKNOWN = "not a video or image that can be read"
+
+
+class Tracks:
+    """An open container, with its main video track and, if it has one, its sound."""
+
+    def __init__(self, url: str, name: str, options: dict[str, str], timeout: Any = None) -> None:
+        limit = {"max_pixels": str(MAX_PIXELS)}
+        try:
+            self.container: InputContainer = av.open(
+                url, options=limit | options, timeout=timeout, metadata_errors="replace"
+            )
+        except av.FFmpegError as error:
+            # Not the error's own text, which holds the address and its password.
+            raise SourceError(f"{name}: {describe(error)}") from None
+        try:
+            self.video = self._choose_video()
+        except (SourceError, ImageError) as error:
+            self.container.close()
+            raise SourceError(f"{name}: {error}") from None
+        self.video.codec_context.options = limit
+        audio = cast(av.AudioStream | None, self.container.streams.best("audio"))
+        usable = audio is not None and audio.codec_context and audio.codec_context.sample_rate
+        self.audio = audio if usable else None
+        self.format = self.container.format.name
+        rate = self.video.average_rate or self.video.guessed_rate
+        self.rate = float(rate) if rate else None
+
+    @property
+    def wanted(self) -> list[Any]:
+        return [self.video] if self.audio is None else [self.video, self.audio]
+
+    def _choose_video(self) -> av.VideoStream:
+        streams = self.container.streams
+        cover = av.stream.Disposition.attached_pic
+        videos = [stream for stream in streams.video if not stream.disposition & cover]
+        if self.container.format.name in _NOT_VIDEO or not (videos or streams.audio):
+            raise SourceError(_UNKNOWN)
+        if not videos:
+            raise SourceError("has sound but no video")
+        best = streams.best("video")
+        video = next((stream for stream in videos if stream is best), videos[0])
+        if video.codec_context is None:
+            raise SourceError("its video is in a format that FFmpeg cannot decode")
+        if video.width and video.height:
+            check_size(video.width, video.height)
+        return video
+
+
+def describe(error: av.FFmpegError) -> str:
+    if isinstance(error, av.InvalidDataError | av.EOFError):
+        return f"{_UNKNOWN}, or cut off before its index"
+    return "no answer in time" if isinstance(error, av.ExitError) else str(error.strerror)

@@ -1,0 +1,177 @@
+"""Video files and animations as a source."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import av
+
+from quatsal.media.display import Display
+from quatsal.media.frame import Frame
+from quatsal.media.sound import Sound
+from quatsal.media.source import INSTANT, Source, SourceError
+from quatsal.media.tracks import Tracks
+
+Timed = tuple[float, av.VideoFrame]
+
+_USUAL_RATE = 25.0
+_SLACK = 0.5
+"""Seconds by which a healthy file's timestamps and stated length may be off."""
+_MAX_JUMP = 10.0
+"""In formats made for broadcast, a longer step forward is a splice and not a pause."""
+_SPLICED = {"mpegts", "mpeg"}
+
+
+def open_video(path: Path) -> "Video":
+    if path.is_file() and not path.stat().st_size:
+        raise SourceError(f"{path}: the file is empty")
+
+    def connect() -> Tracks:
+        return Tracks(f"file:{path}", str(path), {})  # the prefix keeps a colon in a name literal
+
+    return Video(path.name, connect(), connect)
+
+
+class Video(Source):
+    """Every frame that can be decoded, timed from the start of the file as a player counts it."""
+
+    kind = "file"
+
+    def __init__(self, name: str, tracks: Tracks, reopen: Callable[[], Tracks]) -> None:
+        super().__init__(name)
+        self._reopen = reopen
+        self._attach(tracks)
+        container, video = tracks.container, tracks.video
+        starts = [s.start_time * s.time_base for s in tracks.wanted if s.start_time is not None]
+        self._origin = float(min(starts, default=0))
+        self.rate = tracks.rate
+        self._interval = 1 / (self.rate or _USUAL_RATE)
+        if video.duration and video.time_base:
+            end = float(((video.start_time or 0) + video.duration) * video.time_base)
+            self.duration = end - self._origin if video.start_time else end
+        elif container.duration:
+            # Matroska states where it ends, and not how long it is.
+            self.duration = container.duration / av.time_base - self._origin * (
+                "matroska" in tracks.format
+            )
+        self.seekable = self.duration is not None
+        self._index = 0
+        self._broke: float | None = None
+        self._frames = self._decode(0.0)
+        if (first := next(self._frames, None)) is None:
+            self.close()
+            raise SourceError(f"{name}: no frame of it can be decoded")
+        self._frames = itertools.chain([first], self._frames)
+
+    def read(self, timeout: float | None = None) -> Frame | None:
+        if self.ended or (timed := next(self._frames, None)) is None:
+            self.ended = True
+            return None
+        self._index += 1
+        return Frame(self._display(timed[1]), timed[0], self._index - 1, self.name, self._epoch)
+
+    def close(self) -> None:
+        super().close()
+        self._frames = iter(())
+        self._tracks.container.close()
+
+    def _attach(self, tracks: Tracks) -> None:
+        self._tracks = tracks
+        tracks.video.thread_type = "AUTO"  # FFmpeg's threads decode ahead of the reader
+        self._display = Display(tracks.video.sample_aspect_ratio)
+        self.sound = None if tracks.audio is None else Sound(tracks.audio, live=False)
+
+    def _seek(self, time: float) -> None:
+        time = min(time, self.duration or time)
+        # Not every format lands on a key frame at or before the time asked for.
+        for margin in (0, 1, 4, 16, time):
+            frames = self._decode_from(time - margin)
+            shown = next(frames, None)
+            if time <= margin or (shown is not None and shown[0] <= time + INSTANT):
+                break
+        after = []
+        for timed in frames:
+            if timed[0] > time + INSTANT:
+                after = [timed]
+                break
+            shown = timed
+        self._frames = itertools.chain([shown] if shown else [], after, frames)
+        self._index = round(shown[0] / self._interval) if shown and time else 0
+
+    def _decode_from(self, time: float) -> Iterator[Timed]:
+        video = self._tracks.video
+        self._frames = iter(())
+        if time > 0 and video.time_base and self.seekable:
+            try:
+                offset = int((time + self._origin + INSTANT) / video.time_base)
+                self._tracks.container.seek(offset, stream=video)
+            except av.FFmpegError:
+                pass  # such a file is decoded from its start
+            else:
+                if self.sound:
+                    self.sound.clear()
+                return self._decode(time)
+        self._tracks.container.close()
+        self._attach(self._reopen())
+        return self._decode(0.0)
+
+    def _decode(self, start: float) -> Iterator[Timed]:
+        """Frames with rising times, whatever the file's timestamps do."""
+        tracks, last = self._tracks, None
+        self._shift = -self._origin
+        tick = float(tracks.video.time_base or 0)
+        for frame in self._decode_packets(start):
+            # AVI has no presentation times, and FFmpeg's guesses are in decoding order.
+            stamp = frame.dts if tracks.format == "avi" else frame.pts
+            if tracks.format == "avi" and last is None and stamp and not start:
+                self._shift -= stamp * tick
+            expected = start if last is None else last + self._interval
+            time = expected if stamp is None else round(stamp * tick + self._shift, 9)
+            if last is not None:
+                if time < last - _SLACK or (time > last + _MAX_JUMP and tracks.format in _SPLICED):
+                    self._shift += expected - time
+                    time = expected
+                time = max(time, last + 100 * INSTANT)
+            if frame.is_corrupt and (last is not None or not start):
+                self._damaged(time)
+            last = time
+            yield time, frame
+
+    def _decode_packets(self, start: float) -> Iterator[av.VideoFrame]:
+        tracks, reached = self._tracks, start
+        decoder = tracks.video.codec_context
+        settled = not start  # just after a seek, frames may lack what they are predicted from
+        try:
+            for packet in tracks.container.demux(tracks.wanted):
+                at = reached
+                if packet.pts is not None:
+                    tick = packet.time_base.numerator / packet.time_base.denominator
+                    at = packet.pts * tick + self._shift
+                    reached = max(reached, at + (packet.duration or 0) * tick)
+                if packet.stream is not tracks.video:
+                    assert self.sound is not None
+                    self.sound.add(packet, self._shift)
+                    continue
+                if packet.is_corrupt:
+                    self._damaged(at)
+                try:
+                    frames = decoder.decode(packet) if packet.size else []
+                except av.FFmpegError:
+                    if settled:
+                        self._damaged(at)
+                    continue
+                settled = settled or bool(frames)
+                yield from frames
+        except av.FFmpegError:
+            self._damaged(reached)
+        try:
+            yield from decoder.decode(None)
+        except av.FFmpegError:
+            self._damaged(reached)
+        if self.duration and reached < self.duration - max(_SLACK, 2 * self._interval):
+            self._report(f"{self.name}: cut off at {reached:.2f} s of {self.duration:.2f} s")
+
+    def _damaged(self, time: float) -> None:
+        if self._broke is None:
+            self._broke = time
+            self._report(f"{self.name}: damaged at {max(time, 0):.2f} s")
