@@ -1,0 +1,13 @@
+"""Scores saliency against human eye tracking.
+
+>>> from quatsal import Settings
+>>> from quatsal.evaluation import evaluate
+>>> found = evaluate("toronto", [Settings(), Settings(algorithm="itti")])  # doctest: +SKIP
+>>> found.best.scores["shuffled_auc"].mean  # doctest: +SKIP
+"""
+
+from quatsal.evaluation.datasets import load_dataset
+from quatsal.evaluation.results import Evaluation, evaluate
+from quatsal.evaluation.tuning import Tuning, tune
+
+__all__ = ["Evaluation", "Tuning", "evaluate", "load_dataset", "tune"]

@@ -1,0 +1,140 @@
+"""Recognises a folder of eye-tracking data, and matches its fixations with its pictures."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from quatsal.errors import SettingsError
+from quatsal.evaluation.catalog import Catalog
+from quatsal.evaluation.layouts import LAYOUTS, Layout, Recording
+from quatsal.evaluation.samples import Dataset, DatasetError, Doubles, make_sample, some
+from quatsal.evaluation.study import SUFFIXES, Table, find_tables, read_study
+from quatsal.imagefile import IMAGE_SUFFIXES, image_size
+
+Location = str | PathLike[str]
+
+
+def load_dataset(
+    folder: Location,
+    *,
+    fixations: Location | None = None,
+    pixels_per_degree: float | None = None,
+    drop_first: bool | None = None,
+    screen: tuple[int, int] | None = None,
+) -> Dataset:
+    """Read a published data set as it is distributed, or a folder of images with a CSV file.
+
+    Parameters
+    ----------
+    folder
+        The data set's folder, or up to two above it.
+    fixations
+        A table of image, x, y, or a folder of them, if it is not the only one in `folder`.
+    pixels_per_degree
+        One degree of visual angle, in a picture's pixels. Published sets have their own.
+    drop_first
+        Whether to leave out each viewing's first fixation. By default only MIT1003's is.
+    screen
+        Width and height, if positions are on a screen that showed each picture scaled to fit.
+    """
+    if pixels_per_degree is not None and not 0 < pixels_per_degree < math.inf:
+        raise SettingsError(f"pixels per degree must be above 0, not {pixels_per_degree:g}")
+    recording = _recognise(Path(folder), fixations)
+    if drop_first and not recording.ordered:
+        raise SettingsError(f"{recording.name} does not record which fixation came first")
+    if recording.starts_in_center if drop_first is None else drop_first:
+        for scanpaths in recording.scanpaths.values():
+            recording.left_out["at the start of a viewing"] += sum(len(s) > 0 for s in scanpaths)
+            scanpaths[:] = [scanpath[1:] for scanpath in scanpaths]
+    return _assemble(recording, pixels_per_degree or recording.pixels_per_degree, screen)
+
+
+def _recognise(folder: Path, fixations: Location | None) -> Recording:
+    if folder.is_file() and folder.suffix.lower() in SUFFIXES and not fixations:
+        folder, fixations = folder.parent, folder
+    if not folder.is_dir():
+        raise DatasetError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
+    if fixations:
+        given = Path(fixations)
+        tables = find_tables(given) if given.is_dir() else [Table(given)]
+        if not tables:
+            raise DatasetError(f"{given}: no CSV file with the columns image, x and y")
+        return read_study(folder, tables)
+    for above in ("", "*/", "*/*/"):
+        found = [(kind, path) for kind in LAYOUTS for path in folder.glob(above + kind.marker)]
+        if len(found) > 1:
+            markers = some(path.relative_to(folder) for _, path in found)
+            raise DatasetError(f"{folder} holds several data sets ({markers}); name one's folder")
+        if found:
+            return _read(*found[0])
+    tables = find_tables(folder)
+    if len(tables) > 1:
+        raise DatasetError(
+            f"{folder} has several tables of fixations ({some(t.path.name for t in tables)}); "
+            "give --fixations one of them, or their folder to use them all"
+        )
+    if tables:
+        return read_study(folder, tables)
+    known = "; ".join(f"{kind.name} ({kind.marker} with {kind.beside})" for kind in LAYOUTS)
+    sheets = [p.name for p in folder.iterdir() if p.suffix.lower() in (".csv", ".tsv", ".xlsx")]
+    cause = f"{some(sheets)} is not a CSV file with the columns image, x and y" if sheets else ""
+    raise DatasetError(
+        f"{folder}: {cause or 'unknown layout'}. Known layouts: {known}; "
+        "your own study (images with a CSV of image, x, y)"
+    )
+
+
+def _read(layout: Layout, marker: Path) -> Recording:
+    try:
+        return layout.read(marker)
+    except Exception as error:  # A damaged MATLAB file can fail in a dozen ways.
+        raise DatasetError(f"{marker}: not readable as {layout.name} data ({error})") from None
+
+
+def _assemble(
+    recording: Recording, degree: float | None, screen: tuple[int, int] | None
+) -> Dataset:
+    catalog = Catalog(recording.pictures, IMAGE_SUFFIXES)
+    matched: dict[Path, list[Doubles]] = defaultdict(list)
+    missing = []
+    for name, scanpaths in recording.scanpaths.items():
+        if path := catalog.find(name):
+            matched[path] += scanpaths
+        else:
+            missing.append(name)
+    if not matched:
+        raise DatasetError(
+            f"{recording.pictures}: none of the images in the data is here ({some(missing)})"
+            if missing
+            else f"{recording.name}: the data has no fixations"
+        )
+    samples, unseen = [], []
+    for path in catalog.files:
+        if path in matched:
+            size = image_size(path)
+            scanpaths = _in_pixels(matched[path], size, screen, recording.relative)
+            sample = make_sample(catalog.name(path), path, size, scanpaths, recording.left_out)
+            if len(sample.points):
+                samples.append(sample)
+                continue
+        unseen.append(catalog.name(path))
+    if not samples:
+        raise DatasetError(f"{recording.name}: no fixation lies inside its picture; see --screen")
+    return Dataset(recording.name, samples, degree, dict(+recording.left_out), unseen, missing)
+
+
+def _in_pixels(
+    scanpaths: Sequence[Doubles],
+    size: tuple[int, int],
+    screen: tuple[int, int] | None,
+    relative: bool,
+) -> Sequence[Doubles]:
+    if relative:
+        scanpaths = [points * (screen or size) - 0.5 for points in scanpaths]
+    if screen:
+        zoom = min(screen[0] / size[0], screen[1] / size[1])
+        margin = [(whole - zoom * side) / 2 for whole, side in zip(screen, size, strict=True)]
+        scanpaths = [(points + 0.5 - margin) / zoom - 0.5 for points in scanpaths]
+    return scanpaths
