@@ -28,6 +28,10 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         sys.exit(0)
     if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
         arguments = ["view", *arguments]
+    if "--ros-args" in arguments:
+        # What follows is for ROS to read.
+        split = arguments.index("--ros-args")
+        arguments = [*arguments[:split], "--", *arguments[split:]]
     try:
         status = _program(arguments[0])(arguments, prog_name="quatsal", standalone_mode=False)
     except typer.TyperException as error:

@@ -1,0 +1,61 @@
+"""Whether anything in a frame stands out at all.
+
+Whitening has no sense of scale: a blank wall's codec noise gives as bright a map as any scene. So
+this is decided before it, for every algorithm alike, from absolute local contrast.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from quatsal.arrays import Floats, Shape
+from quatsal.kernels.jit import kernel
+from quatsal.kernels.planes import recombine, summarize
+from quatsal.kernels.resample import convolve, gaussian, on_standard_grid
+from quatsal.kernels.matrix import pad
+from quatsal.kernels.simd import at, store
+from quatsal.spectral.color import YUV
+
+# Compressed, vignetted walls reach about 2/255, and photographs start near 28/255.
+_BLANK, _CLEAR = 2.5 / 255, 5.5 / 255
+_SIGMAS = 0.5, 2.5
+_MARGIN = 3
+
+
+def confidence(rgb: Floats) -> float:
+    """From 0 for a blank frame to 1, by the largest difference of Gaussians in Y, U or V."""
+    rgb = on_standard_grid(rgb)
+    contrast = _largest_difference(rgb, YUV, *_blurs(rgb.shape[1:]))
+    share = min(max((contrast - _BLANK) / (_CLEAR - _BLANK), 0.0), 1.0)
+    return share * share * (3 - 2 * share)
+
+
+@cache
+def _blurs(shape: Shape) -> tuple[Floats, ...]:
+    """The fine and the coarse `Filter`, less the margin."""
+    matrices = []
+    for sigma in _SIGMAS:
+        left, right = gaussian(shape, sigma, extend=True)
+        matrices += [left[_MARGIN:-_MARGIN], pad(right[:, _MARGIN : shape[1] - _MARGIN])]
+    return tuple(matrices)
+
+
+@kernel
+def _largest_difference(
+    rgb: Floats,
+    to_yuv: Floats,
+    fine_left: Floats,
+    fine_right: Floats,
+    coarse_left: Floats,
+    coarse_right: Floats,
+) -> float:
+    yuv = np.empty(rgb.shape, np.float32)
+    recombine(rgb, to_yuv, yuv)
+    largest = 0.0
+    for channel in range(3):
+        fine = convolve(fine_left, fine_right, yuv[channel])
+        coarse = convolve(coarse_left, coarse_right, yuv[channel])
+        for i in range(fine.size):
+            store(fine, i, abs(at(fine, i) - at(coarse, i)))
+        largest = max(largest, float(summarize(fine, fine.shape[1])[1]))
+    return largest

@@ -1,0 +1,79 @@
+"""Small float32 matrix products, which carry the cosine transform, the blurs and the resampling.
+
+At these sizes a BLAS call spends longer on packing than on multiplying.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from quatsal.arrays import Floats
+from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.simd import LANES, at, load, splat, store
+
+BLOCK = 2 * LANES
+"""Columns computed at once. Four rows of them are the eight sums that keep two FMA units busy."""
+
+_CACHE_LINE = 64
+
+
+def aligned(*shape: int) -> Floats:
+    """Zeros that start on a cache line."""
+    count = math.prod(shape)
+    raw = np.zeros(count + _CACHE_LINE // 4, np.float32)
+    start = -raw.ctypes.data % _CACHE_LINE // 4
+    return raw[start : start + count].reshape(shape)
+
+
+def padded(*shape: int) -> Floats:
+    """Aligned zeros whose last axis is rounded up to a multiple of `BLOCK`."""
+    return aligned(*shape[:-1], -(-shape[-1] // BLOCK) * BLOCK)
+
+
+def pad(values: ArrayLike) -> Floats:
+    """A `padded` copy."""
+    array = np.asarray(values)
+    out = padded(*array.shape)
+    out[..., : array.shape[-1]] = array
+    return out
+
+
+@kernel
+def scratch(rows: int, columns: int) -> Floats:
+    """For kernels: an uninitialised array that starts on a cache line."""
+    raw = np.empty(rows * columns + _CACHE_LINE // 4, np.float32)
+    start = -np.intp(raw.ctypes.data) % _CACHE_LINE // 4
+    return raw[start : start + rows * columns].reshape(rows, columns)
+
+
+@kernel
+def matmul(a: Floats, b: Floats, out: Floats) -> None:
+    """``out = a @ b``, over as many terms as both have. `b` and `out` must be `padded`."""
+    for j in range(0, out.shape[1], BLOCK):
+        _block(a, 0, min(a.shape[1], b.shape[0]), b, j, out)
+
+
+@kernel
+def banded_matmul(a: Floats, band: Floats, first: NDArray[np.intp], out: Floats) -> None:
+    """`matmul` by a banded matrix: `band` has block n's rows from row ``first[n]`` on."""
+    for j in range(0, out.shape[1], BLOCK):
+        _block(a, at(first, j // BLOCK), band.shape[0], band, j, out)
+
+
+@inline
+def _block(a: Floats, first: int, terms: int, b: Floats, j: int, out: Floats) -> None:
+    last = out.shape[0] - 1
+    for i0 in range(0, last + 1, 4):
+        i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
+        s0 = s1 = s2 = s3 = splat(0, BLOCK)
+        for k in range(terms):
+            row = load(b, (k, j), BLOCK)
+            s0 += row * at(a, (i0, first + k))
+            s1 += row * at(a, (i1, first + k))
+            s2 += row * at(a, (i2, first + k))
+            s3 += row * at(a, (i3, first + k))
+        store(out, (i0, j), s0)
+        store(out, (i1, j), s1)
+        store(out, (i2, j), s2)
+        store(out, (i3, j), s3)

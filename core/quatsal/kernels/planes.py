@@ -1,0 +1,55 @@
+"""Arithmetic on whole planes that several stages share."""
+
+import numpy as np
+
+from quatsal.arrays import Floats
+from quatsal.kernels.jit import kernel
+from quatsal.kernels.simd import LANES, at, lane, load, maximum, minimum, splat, store
+
+
+@kernel
+def recombine(planes: Floats, matrix: Floats, out: Floats) -> None:
+    """Apply an (n, 4) affine `matrix` to three `planes`, giving the last n planes of `out`."""
+    count = planes.shape[1] * planes.shape[2]
+    for row in range(matrix.shape[0]):
+        a, b, c, offset = matrix[row, 0], matrix[row, 1], matrix[row, 2], matrix[row, 3]
+        start = (out.shape[0] - matrix.shape[0] + row) * count
+        for i in range(count):
+            mixed = a * at(planes, i) + b * at(planes, count + i) + c * at(planes, 2 * count + i)
+            store(out, start + i, mixed + offset)
+
+
+@kernel
+def stretch(plane: Floats, out: Floats) -> float:
+    """Stretch the part of `plane` that `out` covers to 0..1, and return its peak over its mean.
+
+    A plane that is flat but for rounding gives zeros, and 0.
+    """
+    low, high, mean = summarize(plane, out.shape[1])
+    flat = high - low <= np.float32(1e-4) * high
+    # In float64, the peak comes out as exactly 1.
+    gain = 0.0 if flat else 1.0 / np.float64(high - low)
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            store(out, (y, x), (at(plane, (y, x)) - low) * gain)
+    return 0.0 if flat else high / mean
+
+
+@kernel
+def summarize(plane: Floats, columns: int) -> tuple[np.float32, np.float32, np.float32]:
+    """The minimum, maximum and mean of the first `columns` of `plane`."""
+    low = high = at(plane, 0)
+    total = np.float32(0)
+    lows, highs, totals = splat(low, LANES), splat(high, LANES), splat(0, LANES)
+    whole = columns - columns % LANES
+    for y in range(plane.shape[0]):
+        for x in range(0, whole, LANES):
+            values = load(plane, (y, x), LANES)
+            lows, highs, totals = minimum(lows, values), maximum(highs, values), totals + values
+        for x in range(whole, columns):
+            value = at(plane, (y, x))
+            low, high, total = min(low, value), max(high, value), total + value
+    for i in range(LANES):
+        low, high = min(low, lane(lows, i)), max(high, lane(highs, i))
+        total += lane(totals, i)
+    return low, high, total / np.float32(plane.shape[0] * columns)

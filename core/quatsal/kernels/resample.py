@@ -1,0 +1,132 @@
+"""Blurring and resizing of float32 planes. All are separable: a matrix on either side."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quatsal.arrays import Floats, Shape
+from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.matrix import BLOCK, banded_matmul, matmul, pad, padded, scratch
+from quatsal.kernels.simd import at, store
+
+Matrix = NDArray[np.float64]
+
+
+class Filter(NamedTuple):
+    """``left @ plane @ right``, ready for `convolve`."""
+
+    left: Floats
+    right: Floats
+
+    @classmethod
+    def of(cls, vertical: Matrix, horizontal: Matrix) -> "Filter":
+        """From two matrices that each take a column of samples to its filtered form."""
+        return cls(vertical.astype(np.float32), pad(horizontal.T))
+
+
+@kernel
+def convolve(left: Floats, right: Floats, plane: Floats) -> Floats:
+    """Apply a `Filter`. The result's rows are padded with zeros."""
+    across = scratch(plane.shape[0], right.shape[1])
+    out = scratch(left.shape[0], right.shape[1])
+    matmul(plane, right, across)
+    matmul(left, across, out)
+    return out
+
+
+@lru_cache(32)
+def gaussian(shape: Shape, sigma: float, *, extend: bool = False) -> Filter:
+    """A Gaussian blur out to 3 sigma.
+
+    Beyond the borders the plane is zero or, with `extend`, goes on at the slope that it had.
+    """
+    radius = int(3 * sigma + 0.5)
+    taps = np.exp(-0.5 * (np.arange(-radius, radius + 1) / max(sigma, 0.1)) ** 2)
+
+    def matrix(count: int) -> Matrix:
+        offsets = np.arange(count + 2 * radius) - np.arange(count)[:, None]
+        inside = (offsets >= 0) & (offsets < len(taps))
+        band = np.where(inside, taps[offsets % len(taps)], 0) / taps.sum()
+        if not extend:
+            return band[:, radius : radius + count]
+        return band @ np.pad(
+            np.eye(count), ((radius, radius), (0, 0)), "reflect", reflect_type="odd"
+        )
+
+    return Filter.of(*map(matrix, shape))
+
+
+def area_mean(plane: Floats, shape: Shape) -> Floats:
+    """Bring `plane` to `shape`, each new cell the mean of the area that it covers."""
+    if plane.shape == shape:
+        return plane
+    return np.ascontiguousarray(convolve(*_areas(plane.shape, shape), plane)[:, : shape[1]])
+
+
+@lru_cache(32)
+def _areas(source: Shape, target: Shape) -> Filter:
+    def matrix(old: int, new: int) -> Matrix:
+        edges = np.linspace(0, old, new + 1)
+        return np.diff(np.clip(edges[:, None] - np.arange(old), 0, 1), axis=0) * new / old
+
+    return Filter.of(*map(matrix, source, target))
+
+
+def enlarge(plane: Floats, shape: Shape) -> Floats:
+    """A new array of `shape`, by bilinear interpolation between the centres of `plane`'s cells."""
+    out = np.empty(shape, np.float32)
+    _enlarge(plane, *interpolation(plane.shape[1], shape[1], 1), out)
+    return out
+
+
+def resize(plane: Floats, shape: Shape) -> Floats:
+    """`enlarge` or `area_mean`, whichever suits. Gives `plane` itself if it has that shape."""
+    growing = shape[0] * shape[1] > plane.size
+    return enlarge(plane, shape) if growing else area_mean(plane, shape)
+
+
+def on_standard_grid(planes: Floats) -> Floats:
+    """Planes at 64x48, or 48x64 if upright: the size for which fixed thresholds are set."""
+    shape = (64, 48) if planes.shape[1] > planes.shape[2] else (48, 64)
+    if planes.shape[1:] == shape:
+        return planes
+    return np.stack([resize(plane, shape) for plane in planes])
+
+
+@lru_cache(32)
+def interpolation(old: int, new: int, channels: int) -> tuple[Floats, NDArray[np.intp]]:
+    """Linear interpolation of a row of interleaved channels, as `banded_matmul` takes it."""
+    column = np.arange(new * channels)
+    position = np.clip((column // channels + 0.5) * old / new - 0.5, 0, old - 1)
+    before = position.astype(np.intp)
+    low = before * channels + column % channels
+    high = np.minimum(before + 1, old - 1) * channels + column % channels
+    first = np.minimum.reduceat(low, column[::BLOCK])
+    terms = int((high - first[column // BLOCK]).max()) + 1
+    first = np.minimum(first, old * channels - terms)
+    band = padded(terms, len(column))
+    band[low - first[column // BLOCK], column] = 1 - (position - before)
+    band[high - first[column // BLOCK], column] += position - before
+    return band, first
+
+
+@inline
+def locate(index: int, old: int, new: int) -> tuple[int, np.float32]:
+    """The old cell whose centre is just before new cell `index`'s, and by what fraction."""
+    position = min(max((index + 0.5) * old / new - 0.5, 0.0), old - 1.0)
+    return int(position), np.float32(position - int(position))
+
+
+@kernel
+def _enlarge(plane: Floats, band: Floats, first: NDArray[np.intp], out: Floats) -> None:
+    rows = plane.shape[0]
+    wide = scratch(rows, band.shape[1])
+    banded_matmul(plane, band, first, wide)
+    for y in range(out.shape[0]):
+        above, fraction = locate(y, rows, out.shape[0])
+        below = min(above + 1, rows - 1)
+        for x in range(out.shape[1]):
+            top = at(wide, (above, x))
+            store(out, (y, x), top + fraction * (at(wide, (below, x)) - top))

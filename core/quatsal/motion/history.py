@@ -1,0 +1,138 @@
+"""A stream's recent past, and the motion channel that comes from it."""
+
+from bisect import bisect
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32 as f32
+from numpy.typing import NDArray
+
+from quatsal.arrays import Floats
+from quatsal.kernels.jit import kernel
+from quatsal.kernels.resample import resize
+from quatsal.kernels.simd import at, store
+from quatsal.motion.matching import camera_shift, is_cut
+from quatsal.motion.warp import align
+
+Pose = NDArray[np.float64]
+
+LAGS = 0.1, 0.3
+"""Seconds. A cell moves only if it differs from both pasts. The place that an object has left
+differs from one of them at most, so it leaves no ghost."""
+NOISE = 0.02
+"""A smaller change in luma is sensor or codec noise."""
+LONGEST_GAP = 2.0
+_MOST_FRAMES = 512
+_CHANGED_AT_A_CUT = 0.25
+_TIME = attrgetter("time")
+
+
+class _Past(NamedTuple):
+    time: float
+    luma: Floats
+    pose: Pose | None
+    """Takes a fixed reference to this frame's cells."""
+
+
+class History:
+    """Remembers the luma of the last few frames."""
+
+    def __init__(self) -> None:
+        self._frames: list[_Past] = []
+        self._frame_size = (0, 0)
+        self._motion: Floats | None = None
+
+    def advance(
+        self,
+        rgb: Floats,
+        time: float,
+        frame_size: tuple[int, int],
+        pose: Pose | None,
+        stabilize: bool,
+    ) -> Floats | None:
+        """Add a frame on the grid and return its motion, or None if nothing moves."""
+        frames, shape = self._frames, rgb.shape[1:]
+        if frames:
+            last = frames[-1]
+            if frame_size != self._frame_size or not 0 <= time - last.time <= LONGEST_GAP:
+                frames.clear()
+            elif last.luma.shape != shape:
+                # A new grid: the past is no use to later frames, but a paused one keeps its motion.
+                if time == last.time:
+                    return None if self._motion is None else resize(self._motion, shape)
+                frames.clear()
+            elif time == last.time:
+                frames.pop()
+        self._frame_size = frame_size
+
+        luma = np.empty(shape, f32)
+        previous = frames[-1] if frames else None
+        changed = _take_luma(rgb, previous.luma if previous else luma, luma)
+        if previous:
+            before = previous.luma
+            if pose is not None and previous.pose is not None and changed > _CHANGED_AT_A_CUT:
+                before = _seen_from(previous, luma, pose)
+            if changed > _CHANGED_AT_A_CUT and is_cut(before, luma):
+                frames.clear()
+        if pose is None and stabilize:
+            pose = np.eye(3)
+            if frames and previous:
+                pose = camera_shift(previous.luma, luma) @ (
+                    pose if previous.pose is None else previous.pose
+                )
+
+        self._motion = self._compare(luma, time, pose) if frames else None
+        frames.append(_Past(time, luma, pose))
+        return self._motion
+
+    def _compare(self, luma: Floats, time: float, pose: Pose | None) -> Floats | None:
+        frames = self._frames
+        near = self._nearest(time - LAGS[0])
+        far = self._nearest(time - LAGS[1])
+        if far == near:
+            near, far = (near, near - 1) if near else (min(1, len(frames) - 1), 0)
+        motion = np.empty_like(luma)
+        pasts = _seen_from(frames[near], luma, pose), _seen_from(frames[far], luma, pose)
+        moving = _difference(luma, *pasts, motion)
+        # One more than is needed now, so that this frame can be computed again.
+        del frames[: max(far - 1, len(frames) - _MOST_FRAMES, 0)]
+        return motion if moving else None
+
+    def _nearest(self, time: float) -> int:
+        frames = self._frames
+        after = bisect(frames, time, key=_TIME)
+        if after == 0 or after == len(frames):
+            return max(after - 1, 0)
+        return after if frames[after].time - time < time - frames[after - 1].time else after - 1
+
+
+def _seen_from(past: _Past, luma: Floats, pose: Pose | None) -> Floats:
+    if pose is None or past.pose is None:
+        return past.luma
+    return align(past.luma, luma, past.pose @ np.linalg.inv(pose))
+
+
+@kernel
+def _take_luma(rgb: Floats, previous: Floats, out: Floats) -> float:
+    """Fill `out`, and return the share of its cells that differ from `previous`."""
+    count = out.size
+    for i in range(count):
+        r, g, b = at(rgb, i), at(rgb, count + i), at(rgb, 2 * count + i)
+        store(out, i, f32(0.299) * r + f32(0.587) * g + f32(0.114) * b)
+    changed = f32(0)
+    for i in range(count):
+        changed += f32(abs(at(out, i) - at(previous, i)) > f32(NOISE))
+    return changed / count
+
+
+@kernel
+def _difference(now: Floats, near: Floats, far: Floats, out: Floats) -> bool:
+    """Fill `out` with the motion, which fades in between one and two times `NOISE`."""
+    total = f32(0)
+    for i in range(out.size):
+        change = min(abs(at(now, i) - at(near, i)), abs(at(now, i) - at(far, i)))
+        change = min(change, max(f32(2) * (change - f32(NOISE)), f32(0)))
+        store(out, i, change)
+        total += change
+    return total > 0
