@@ -1,0 +1,38 @@
+"""`quatsal view`: the live window."""
+
+from typing import Annotated, Any
+
+import typer
+
+from quatsal.settings import Settings
+from quatsal_app.cli.options import with_changes
+from quatsal_app.cli.source_flags import Fps, Resolution, parse_resolution
+
+_SOURCE = (
+    "A camera's number, a video, a picture, a folder, a stream's address or 'demo'.  "
+    "[default: the first camera, or else the demo scene]"
+)
+
+
+@with_changes
+def command(
+    changes: dict[str, Any],
+    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=_SOURCE)] = None,
+    fps: Fps = None,
+    resolution: Resolution = None,
+) -> None:
+    """Show a source under its live saliency map.
+
+    The window starts as it was left; flags and a preset override its settings.
+    """
+    Settings().replace(**changes)
+    size = parse_resolution(resolution)
+
+    from quatsal_app.window.startup import application
+
+    application()
+
+    from quatsal_app.window.app import run, session
+
+    with session(source, changes, fps, size) as window:
+        run(window)

@@ -1,0 +1,94 @@
+"""Runs the window, from restoring its state to saving it."""
+
+import gc
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from PyQt6.QtCore import QEventLoop, Qt, QTimer
+
+from quatsal.errors import SettingsError
+from quatsal.settings import Settings
+from quatsal_app.cli.interrupts import stop_requests
+from quatsal_app.window.model import store
+from quatsal_app.window.model.model import Model
+from quatsal_app.window.model.reports import notice_of
+from quatsal_app.window.model.state import State
+from quatsal_app.window.widgets.main_window import MainWindow
+from quatsal_app.window.work.worker import Worker
+
+_SWITCH_SECONDS = 0.0005
+_SIGNAL_POLL_MS = 200
+
+
+def run(window: MainWindow) -> None:
+    """Handle events until the window is closed, which Ctrl-C and SIGTERM also do."""
+    loop, timer = QEventLoop(), QTimer()
+    window.closed.connect(loop.quit)
+    sys.excepthook, hook = lambda _, error, __: window.model.tell(notice_of(error)), sys.excepthook
+    try:
+        with stop_requests() as stop:
+            # Python only sees a signal while it is running.
+            timer.timeout.connect(lambda: stop.is_set() and window.close())
+            timer.start(_SIGNAL_POLL_MS)
+            loop.exec()
+    finally:
+        timer.stop()
+        sys.excepthook = hook
+
+
+@contextmanager
+def session(
+    source: str | None,
+    changes: Mapping[str, Any],
+    rate: float | None = None,
+    size: tuple[int, int] | None = None,
+) -> Iterator[MainWindow]:
+    """Show the window in its stored state, with `changes` to the selected pane's settings.
+
+    On leaving, any recording is finished and the state is stored.
+    """
+    path = store.default_path()
+    state, notice = store.load(path)
+    model = Model(_changed(state, changes))
+    worker = Worker(model, rate, size)
+    window = MainWindow(model, worker)
+    if notice:
+        model.tell(notice)
+    with _short_pauses(window):
+        window.show()
+        worker.open(source)
+        worker.start()
+        try:
+            yield window
+        finally:
+            window.close()
+            try:
+                store.save(model.state, path)
+            finally:
+                worker.join()
+                window.deleteLater()
+
+
+def _changed(state: State, changes: Mapping[str, Any]) -> State:
+    try:
+        return state.with_settings(state.settings.replace(**changes))
+    except SettingsError:
+        # The flags may be sound, and only clash with what was restored.
+        return state.with_settings(Settings().replace(**changes))
+
+
+@contextmanager
+def _short_pauses(window: MainWindow) -> Iterator[None]:
+    """Keep the interpreter from holding up the GUI thread."""
+    # A paint takes the GIL many times, and would wait 5 ms for each while the worker imports.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    # A full collection over all that numba leaves behind takes several frames' time.
+    window.stage.painted.connect(lambda _: gc.freeze(), Qt.ConnectionType.SingleShotConnection)  # type: ignore[call-arg]
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(interval)

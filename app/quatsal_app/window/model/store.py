@@ -1,0 +1,58 @@
+"""Keeps the window's state between runs, as JSON that every later release must still open."""
+
+import dataclasses
+import itertools
+import json
+import os
+from pathlib import Path
+
+import platformdirs
+
+from quatsal.settings import Settings
+from quatsal_app.window.model.reports import Notice
+from quatsal_app.window.model.state import State
+
+VERSION = 1
+MAX_BYTES = 1 << 20
+
+
+def default_path() -> Path:
+    folder = os.environ.get("QUATSAL_CONFIG") or platformdirs.user_config_path("quatsal", False)
+    return Path(folder, "window.json")
+
+
+def load(path: Path) -> tuple[State, Notice | None]:
+    """Read the state. A file that cannot be used is set aside, and the notice says where."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError("it is too large")
+        return _parse(json.loads(path.read_bytes())), None
+    except (FileNotFoundError, NotADirectoryError):
+        return State(), None
+    except (OSError, ValueError, TypeError, RecursionError) as error:
+        text = f"The saved settings could not be read ({error}), so these are the defaults."
+    try:
+        names = (path.with_suffix(f".unread-{number}.json") for number in itertools.count(1))
+        kept = path.rename(next(name for name in names if not name.exists()))
+    except OSError:
+        return State(), Notice(text, "warning")
+    return State(), Notice(f"{text} The file is kept as {kept.name}.", "warning", file=kept)
+
+
+def save(state: State, path: Path) -> None:
+    """Write the state. The file is replaced only once the new one is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{os.getpid()}.partial")
+    try:
+        partial.write_text(json.dumps({"version": VERSION} | dataclasses.asdict(state), indent=2))
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _parse(values: object) -> State:
+    if not isinstance(values, dict) or values.pop("version", None) != VERSION:
+        raise ValueError("they are not in a format that this release knows")
+    values = {key: tuple(item) if isinstance(item, list) else item for key, item in values.items()}
+    panes = tuple(Settings().replace(**pane) for pane in values.pop("panes", [{}]))
+    return State(panes=panes, **values)

@@ -1,0 +1,1 @@
+"""The Qt widgets. They observe the model, and never compute."""

@@ -1,0 +1,111 @@
+"""What is painted over a picture: peaks, boxes, the legend and the value under the pointer."""
+
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen
+
+from quatsal_app.window.model.reports import View
+from quatsal_app.window.theme import font
+
+_WHITE = QColor("white")
+_INK = QColor(12, 12, 16, 200)
+_SHADOW = QColor(0, 0, 0, 90)
+_CENTER = Qt.AlignmentFlag.AlignCenter
+
+
+def round_corners(painter: QPainter, area: QRectF, radius: float, behind: str) -> None:
+    """Cover the corners of `area`, which is far cheaper than clipping a picture to them."""
+    corners = QPainterPath()
+    corners.addRect(area.adjusted(-0.5, -0.5, 0.5, 0.5))
+    corners.addRoundedRect(area, radius, radius)
+    painter.fillPath(corners, QColor(behind))
+
+
+def draw_boxes(painter: QPainter, area: QRectF, view: View) -> None:
+    for x, y, width, height in view.boxes:
+        box = QRectF(_place(area, x, y), _place(area, x + width, y + height))
+        path = QPainterPath()
+        path.addRoundedRect(box & area.adjusted(2, 2, -2, -2), 4, 4)
+        _outline(painter, path, 1.2)
+
+
+def draw_peaks(painter: QPainter, area: QRectF, view: View) -> None:
+    painter.setFont(font(10, QFont.Weight.Bold))
+    for rank, (x, y, diameter) in enumerate(view.peaks, 1):
+        center = _place(area, x, y)
+        radius = max(diameter * area.width() / 2, 4) if diameter else 10 + area.width() / 70
+        path = QPainterPath()
+        path.addEllipse(center, radius, radius)
+        _outline(painter, path, 1.6)
+        reach = (radius + 3) * 0.7071
+        badge = QRectF(center.x() + reach - 7.5, center.y() - reach - 7.5, 15, 15)
+        _plate(painter, _keep_within(badge, area), str(rank), _WHITE, _INK)
+
+
+def draw_legend(
+    painter: QPainter, area: QRectF, view: View, ramp: QImage, value: float | None
+) -> None:
+    """The colour map from 0 to its top, with a tick at `value`."""
+    painter.setFont(font(11, QFont.Weight.Medium))
+    start, end = f"{view.layer.capitalize()}   0", _number(view, view.top, "g")
+    left, right = (painter.fontMetrics().horizontalAdvance(text) for text in (start, end))
+    length = min(120, area.width() / 5)
+    plate = QRectF(area.left() + 10, area.bottom() - 34, left + length + right + 36, 24)
+    bar = QRectF(plate.left() + left + 18, plate.center().y() - 3, length, 6)
+    _plate(painter, plate, "")
+    words = plate.adjusted(11, 0, -11, 0)
+    painter.drawText(words, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft, start)
+    painter.drawText(words, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, end)
+    painter.drawImage(bar, ramp)
+    if value is not None:
+        x = bar.left() + length * min(value / view.top, 1)
+        painter.fillRect(QRectF(x - 1, bar.top() - 3, 2, 12), _WHITE)
+
+
+def draw_probe(painter: QPainter, area: QRectF, view: View, x: float, y: float) -> None:
+    """The value at a place, beside a dot."""
+    point = _place(area, x, y)
+    dot = QPainterPath()
+    dot.addEllipse(point, 2, 2)
+    _outline(painter, dot, 1.6)
+    text = _number(view, view.value_at(x, y), ".2f")
+    painter.setFont(font(12, QFont.Weight.DemiBold))
+    plate = QRectF(point.x() + 12, point.y() + 12, _width(painter, text), 22)
+    _plate(painter, _keep_within(plate, area), text)
+
+
+def draw_remark(painter: QPainter, area: QRectF, text: str) -> None:
+    painter.setFont(font(11, QFont.Weight.Medium))
+    _plate(painter, QRectF(area.left() + 10, area.top() + 10, _width(painter, text), 24), text)
+
+
+def _number(view: View, value: float, style: str) -> str:
+    return f"{value:.0f} px" if view.layer == "scale" else format(value, style)
+
+
+def _width(painter: QPainter, text: str) -> int:
+    return painter.fontMetrics().horizontalAdvance(text) + 20
+
+
+def _place(area: QRectF, x: float, y: float) -> QPointF:
+    return area.topLeft() + QPointF(x * area.width(), y * area.height())
+
+
+def _keep_within(box: QRectF, area: QRectF) -> QRectF:
+    box.moveLeft(max(area.left() + 2, min(box.left(), area.right() - box.width() - 2)))
+    box.moveTop(max(area.top() + 2, min(box.top(), area.bottom() - box.height() - 2)))
+    return box
+
+
+def _outline(painter: QPainter, path: QPainterPath, width: float) -> None:
+    painter.strokePath(path, QPen(_SHADOW, width + 2))
+    painter.strokePath(path, QPen(_WHITE, width))
+
+
+def _plate(
+    painter: QPainter, box: QRectF, text: str, fill: QColor = _INK, ink: QColor = _WHITE
+) -> None:
+    path = QPainterPath()
+    path.addRoundedRect(box, box.height() / 2, box.height() / 2)
+    painter.fillPath(path, fill)
+    painter.setPen(ink)
+    painter.drawText(box, _CENTER, text)

@@ -1,0 +1,1 @@
+"""The worker thread and all that it computes. No Qt."""

@@ -1,0 +1,102 @@
+"""One pane's detector, and the picture that is drawn from its result."""
+
+import copy
+import statistics
+from collections import deque
+from time import perf_counter
+
+import numpy as np
+
+from quatsal.arrays import Bytes
+from quatsal.detector import Detector
+from quatsal.drawing import overlay
+from quatsal.media.frame import Frame
+from quatsal.media.steady import Steady
+from quatsal.result import Saliency
+from quatsal.settings import Settings
+from quatsal_app.window.model.reports import View
+from quatsal_app.window.model.state import State
+
+_FULL_MOTION = 0.25
+"""The change in luma at the bright end of the colour map."""
+_LATENCY_FRAMES = 31
+
+
+class Lane:
+    def __init__(self, settings: Settings, beside: "Lane | None" = None) -> None:
+        """A lane that starts `beside` another takes over its history, and so sees its motion."""
+        self._detector: Detector = copy.deepcopy(beside._detector) if beside else Detector(settings)
+        self._steady = Steady()
+        self._latencies: deque[float] = deque(maxlen=_LATENCY_FRAMES)
+        self._done: tuple[Frame, Settings] | None = None
+        self._exact: Saliency
+        self._steadied: Saliency
+
+    def reset(self) -> None:
+        self._detector.reset()
+        self._steady.reset()
+
+    def analyse(self, frame: Frame, settings: Settings) -> None:
+        if self._done == (frame, settings):
+            return
+        if not self._done or self._done[1] != settings or self._done[0].size != frame.size:
+            self._detector.configure(settings)
+            self._steady.reset()
+            self._latencies.clear()
+            self._detector(frame.picture, frame.time)  # makes the plans, which are not latency
+        elif frame.time is None:
+            self._steady.reset()
+        start = perf_counter()
+        self._exact = self._detector(frame.picture, frame.time)
+        self._latencies.append(perf_counter() - start)
+        self._steadied = self._steady(self._exact, frame.time)
+        self._done = frame, settings
+
+    def result(self, state: State) -> Saliency:
+        return self._steadied if state.steady else self._exact
+
+    def layer(self, state: State) -> tuple[str, Saliency, float]:
+        """The name of the map on show, a result with it as the grid, and what 1 stands for."""
+        result = self.result(state)
+        if state.layer == "motion":
+            return (
+                "motion",
+                result.with_grid(np.minimum(result.motion / _FULL_MOTION, 1)),
+                _FULL_MOTION,
+            )
+        if state.layer == "scale" and result.scale is not None:
+            top = float(result.scale.max()) or 1.0
+            return "scale", result.with_grid(result.scale / top), top
+        return "saliency", result, 1.0
+
+    def view(self, state: State, picture: Bytes) -> View:
+        """Draw over `picture`, which is the frame at the size of the pane."""
+        result = self.result(state)
+        layer, shown, top = self.layer(state)
+        image = overlay(
+            picture, shown, style=state.style, colormap=state.colormap, opacity=state.opacity
+        )
+        width, height = result.frame_size
+        peaks = []
+        for x, y, _ in result.peaks(state.peak_count) if state.peaks else ():
+            diameter = None if result.scale is None else result.scale_at(x, y) / width
+            peaks.append(((x + 0.5) / width, (y + 0.5) / height, diameter))
+        boxes = [region.box for region in result.regions()] if state.regions else []
+        remark = ""
+        if layer != state.layer:
+            remark = f"{result.settings.entry.label} finds no scale, so this is saliency"
+        elif not result.confidence:
+            remark = "Nothing stands out"
+        elif layer == "motion" and not result.motion.any():
+            remark = "No motion"
+        return View(
+            settings=result.settings,
+            image=image,
+            values=result.motion if layer == "motion" else shown.grid * top,
+            layer=layer,
+            top=top,
+            peaks=peaks,
+            boxes=[(x / width, y / height, w / width, h / height) for x, y, w, h in boxes],
+            latency=statistics.median(self._latencies),
+            remark=remark,
+        )
