@@ -1,0 +1,158 @@
+"""Decides where to look: winner-take-all with hysteresis, saccades, pursuit and rest."""
+
+import math
+from enum import StrEnum
+
+from quatsal.attention.evidence import Evidence
+from quatsal.attention.geometry import Angles, Camera
+from quatsal.attention.head import Head, within
+from quatsal.attention.inhibition import Inhibition
+from quatsal.attention.movers import Mover, Movers
+from quatsal.attention.places import Places
+from quatsal.attention.target import Target
+from quatsal.result import Saliency
+
+# Distances are shares of the field of view, so that a long lens behaves as a wide one does.
+_ON_TARGET = 0.02
+_SPOT = 0.09
+_SLOW = 0.05
+"""A target that covers less in a second is watched, not pursued."""
+
+_SURE = 0.5
+"""The confidence below which nothing stands out."""
+_WORTH_A_LOOK = 0.2
+_DRAWS, _HOLDS = 0.1, 0.02
+"""The strength of motion that draws the eye, and that keeps it."""
+_SURVEY_EVERY = 0.1
+_LOYAL = 0.8
+"""Seconds for which a mover keeps the eye from any other."""
+_BORED = 4.0
+"""Seconds in which a mover's claim falls by e, or one that goes nowhere is given up."""
+
+
+class State(StrEnum):
+    REST = "rest"
+    FIXATION = "fixation"
+    SACCADE = "saccade"
+    PURSUIT = "pursuit"
+    STOPPED = "stopped"
+
+
+class Attention:
+    """Turns a stream of saliency maps into aims for a head.
+
+    `dwell` is the shortest fixation in seconds. A rival must be `hysteresis` times as strong as the
+    target, whose claim fades. Inhibition of return falls by a factor of e in `memory` seconds.
+    """
+
+    def __init__(self, dwell: float = 0.25, hysteresis: float = 1.3, memory: float = 10.0) -> None:
+        self.dwell = within("dwell", dwell, 0, 3600)
+        self.hysteresis = within("hysteresis", hysteresis, 1, 100)
+        self.inhibition = Inhibition(1, within("memory", memory, 0.1, 3600))
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget everything, for a new scene."""
+        self.inhibition.spots = []
+        self._places = Places()
+        self._tiresome: list[tuple[Angles, float]] = []
+        self.release()
+
+    def release(self) -> None:
+        """Let go of the target, but remember where the head has looked."""
+        self.state = State.REST
+        self.target: Target | None = None
+        self._aim = self._anchor = Angles()
+        self._suspect: Mover | None = None
+        self._evidence, self._time = Evidence(), math.inf
+        self._surveyed = self._rival_seen = self._since = self._due = -math.inf
+
+    def update(self, result: Saliency, camera: Camera, head: Head, time: float) -> Angles | None:
+        """Take in one frame. Gives the aim, inside the head's limits, or None to stand still."""
+        elapsed, self._time = max(time - self._time, 0), time
+        self.inhibition.radius = _SPOT * camera.fov
+        movers = Movers(self._evidence(result, camera, time, head.jitter), result.grid, camera)
+        if self.target:
+            self._follow(self.target, movers, time, elapsed)
+            self._settle(self.target, camera, head, time)
+        if result.confidence >= _SURE:
+            winner = self._moving_winner(movers, camera, time)
+            if winner := winner or self._still_winner(result, camera, head, time):
+                self._choose(winner, camera, head, time)
+        elif self.state != State.SACCADE and not (self.target and self.target.moving(time)):
+            self.state, self.target, self._places = State.REST, None, Places()
+        return self.target and self._steer(self.target, camera, head, time)
+
+    def _follow(self, target: Target, movers: Movers, time: float, elapsed: float) -> None:
+        target.advance(time, elapsed)
+        if target.moving(time) and elapsed > 0:
+            seen = movers.near(target.position)
+            if seen and seen.strength > _HOLDS:
+                target.correct(seen.angles, time, elapsed)
+                target.value += (seen.strength - target.value) * min(elapsed / 0.3, 1)
+
+    def _settle(self, target: Target, camera: Camera, head: Head, time: float) -> None:
+        """End a saccade that has landed, and tell pursuit from fixation."""
+        near = _ON_TARGET * camera.fov
+        if self.state == State.SACCADE:
+            if abs(head.limits.clip(target.position) - camera.gaze) > near and time < self._due:
+                return
+            self._since = time
+        if abs(target.position - self._anchor) > 2 * self.inhibition.radius:
+            self._since, self._anchor = time, target.position
+        slow = _SLOW * camera.fov * (0.5 if self.state == State.PURSUIT else 1)
+        self.state = State.PURSUIT if abs(target.velocity) > slow else State.FIXATION
+        if self.state == State.FIXATION:
+            self.inhibition.mark(target.position, time)
+
+    def _moving_winner(self, movers: Movers, camera: Camera, time: float) -> Target | None:
+        held = self.target if self.target and self.target.moving(time) else None
+        self._tiresome = [(place, end) for place, end in self._tiresome if time < end]
+        ignored = [place for place, _ in self._tiresome] + ([held.position] if held else [])
+        suspect, rival = self._suspect, movers.strongest(_DRAWS, ignored)
+        self._suspect = rival
+        # One frame's flicker is not a mover: it must be there twice running.
+        if not rival or not suspect or abs(rival.angles - suspect.angles) > _SPOT * camera.fov:
+            return None
+        if held:
+            if abs(rival.angles - held.position) < 2 * _SPOT * camera.fov:
+                return None
+            new, self._rival_seen = time - self._rival_seen > _BORED / 2, time
+            claim = held.value * self.hysteresis * math.exp((held.chosen + _LOYAL - time) / _BORED)
+            if time - held.chosen < _LOYAL or not (new or rival.strength > claim):
+                return None
+        return Target(rival.angles, rival.strength, time, moved=time)
+
+    def _still_winner(
+        self, result: Saliency, camera: Camera, head: Head, time: float
+    ) -> Target | None:
+        target, claim = self.target, 0.0
+        if self.state == State.SACCADE or self._suspect or time - self._surveyed < _SURVEY_EVERY:
+            return None
+        if target:
+            watched = time - self._since
+            if watched < (_BORED if time - target.moved < _LOYAL else self.dwell):
+                return None
+            claim = target.value * self.hysteresis * math.exp(-watched / (self.dwell or 1e-3))
+        self._surveyed = time
+        self._places.survey(result, camera, time)
+        rival = self._places.best(self.inhibition, head.limits, time)
+        if not rival or rival.value <= max(claim, _WORTH_A_LOOK):
+            return None
+        if target and target.moving(time):
+            self._tiresome.append((target.position, time + _BORED))
+        return Target(rival.angles, rival.value, time)
+
+    def _choose(self, target: Target, camera: Camera, head: Head, time: float) -> None:
+        self.target, self._since, self._anchor = target, time, target.position
+        self._aim = head.limits.clip(target.position)
+        distance = abs(self._aim - camera.gaze)
+        self._due = time + 2 * head.lag + 1.5 * distance / head.limits.speed
+        self.state = State.SACCADE if distance > _ON_TARGET * camera.fov else State.FIXATION
+
+    def _steer(self, target: Target, camera: Camera, head: Head, time: float) -> Angles:
+        aim = head.limits.clip(target.position + target.velocity * head.lag)
+        # A fixation holds still through the small wanderings of its target.
+        if self.state != State.FIXATION or abs(aim - self._aim) > _ON_TARGET * camera.fov:
+            self._aim = aim
+        return head.limits.clip(self._aim)

@@ -1,0 +1,86 @@
+"""The closed loop: a frame goes in, and the head turns."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+from quatsal.attention.controller import Attention, State
+from quatsal.attention.geometry import Angles, Camera
+from quatsal.attention.head import Head
+from quatsal.detector import Detector
+from quatsal.media.frame import Picture
+from quatsal.result import Saliency
+from quatsal.settings import Settings
+
+DEFAULTS = Settings(motion=2)
+"""A robot cares more for what moves than a viewer does."""
+_GAP = 2.0
+"""Seconds between frames after which the target is let go."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one frame led to."""
+
+    time: float
+    state: State
+    view: Picture
+    """What the head's camera saw."""
+    result: Saliency
+    camera: Camera | None
+    """Where it pointed; None while the link to the head is down."""
+    target: Angles | None
+
+
+class Robot:
+    """A head, a detector and attention. For one thread.
+
+    An exception in a step stops the head, and so does leaving the ``with`` block. Call `halt` when
+    frames stop coming.
+    """
+
+    def __init__(
+        self, head: Head, detector: Detector | None = None, attention: Attention | None = None
+    ) -> None:
+        self.head = head
+        self.detector = detector or Detector(DEFAULTS)
+        self.attention = attention or Attention()
+        self._time = -math.inf
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.head.close()
+
+    def step(self, picture: Picture, time: float) -> Step:
+        """Look at one frame of the source, taken at `time` seconds, and command the head."""
+        try:
+            return self._step(picture, time)
+        except BaseException:
+            self.halt()
+            raise
+
+    def halt(self) -> None:
+        """Stop the head until the next frame."""
+        self.head.stop()
+        self.attention.release()
+
+    def _step(self, picture: Picture, time: float) -> Step:
+        if time < self._time:
+            self.attention.reset()
+        if not 0 <= time - self._time <= _GAP:
+            self.halt()
+        self._time = time
+        view, camera = self.head.see(picture, time)
+        pose = None if camera is None or self.detector.settings.stabilize else camera.pose
+        result = self.detector(view, time, pose=pose)
+        if camera is None:
+            self.halt()
+            return Step(time, State.STOPPED, view, result, None, None)
+        if aim := self.attention.update(result, camera, self.head, time):
+            self.head.turn(aim, time)
+        else:
+            self.head.stop()
+        target = self.attention.target
+        return Step(time, self.attention.state, view, result, camera, target and target.position)

@@ -1,0 +1,120 @@
+"""A head without hardware: a window that moves over a wider picture."""
+
+import math
+from collections import deque
+
+from quatsal.attention.geometry import Angles, Camera, Window
+from quatsal.attention.head import PATIENCE, Head, Limits, within
+from quatsal.media.frame import Picture, size_of
+from quatsal.yuv import YuvImage
+
+_TICK = 0.01
+_GAIN = 20.0
+"""Speed for each degree still to go, near the aim."""
+
+
+class VirtualHead(Head):
+    """Sees the share `view` of the source's width, and moves as a motor would.
+
+    Commands take effect after `latency` seconds; `acceleration` is in degrees a second squared.
+    The window never leaves the picture, whatever the limits allow.
+    """
+
+    jitter = 0.0
+    corner = (0, 0)
+    """The source pixel at the window's top left, in the latest frame."""
+
+    def __init__(
+        self,
+        fov: float = 60.0,
+        limits: Limits | None = None,
+        *,
+        view: float = 0.5,
+        latency: float = 0.1,
+        acceleration: float = 1500.0,
+    ) -> None:
+        super().__init__(fov, limits or Limits(tilt=(-90, 90)))
+        self.view = within("view", view, 0.05, 1)
+        self.latency = within("latency", latency, 0, 2)
+        self.acceleration = within("acceleration", acceleration, 10, 1e6)
+        self.lag = latency + 1 / _GAIN
+        self._allowed = self.limits
+        self._source = self._size = (0, 0)
+        self._commands: deque[tuple[float, Angles]] = deque()
+        self._aim: Angles | None = None
+        self._place, self._velocity = self.limits.clip(Angles()), 0j
+        self._clock = math.inf
+
+    def angles(self, time: float) -> Angles:
+        if not 0 <= time - self._clock <= 4 * PATIENCE:
+            self.stop()
+            self._clock, self._velocity = time, 0j
+        ticks = math.ceil((time - self._clock) / _TICK)
+        for left in range(ticks, 0, -1):
+            step = (time - self._clock) / left
+            while self._commands and self._commands[0][0] <= self._clock + step / 2:
+                self._aim = self._commands.popleft()[1]
+            self._drive(step)
+            self._clock += step
+        self._clock = time
+        return self._place
+
+    def turn(self, aim: Angles, time: float) -> None:
+        self._commands.append((time + self.latency, aim))
+
+    def stop(self) -> None:
+        self._commands.clear()
+        self._aim = None
+
+    def see(self, picture: Picture, time: float) -> tuple[Picture, Camera]:
+        source = size_of(picture)
+        if source != self._source:
+            self._fit(source)
+        offset = Window(self._size, self.fov, self.angles(time)).offset
+        spare = [whole - part for whole, part in zip(source, self._size, strict=True)]
+        left, top = (round(room / 2 + shift) for room, shift in zip(spare, offset, strict=True))
+        self.corner = left, top
+        # The camera is that of the whole pixels cut out, so the detector is told the exact shift.
+        middle = Window(self._size, self.fov, Angles())
+        x, y = middle.center
+        gaze = middle.angles(x + left - spare[0] / 2, y + top - spare[1] / 2)
+        return _crop(picture, left, top, *self._size), Window(self._size, self.fov, gaze)
+
+    def _fit(self, source: tuple[int, int]) -> None:
+        width = max(round(source[0] * self.view), 1)
+        # Over a panorama the window is no flatter than 16:9.
+        height = min(max(round(source[1] * self.view), round(width * 9 / 16), 1), source[1])
+        self._source, self._size = source, (width, height)
+        middle = Window(self._size, self.fov, Angles())
+        x, y = middle.center
+        pan, tilt = middle.angles(x + (source[0] - width) / 2, y - (source[1] - height) / 2)
+        edges = Limits((-pan, pan), (-tilt, tilt))
+        ends = zip(self._allowed.pan, self._allowed.tilt, strict=True)
+        low, high = (edges.clip(Angles(*end)) for end in ends)
+        self.limits = Limits((low.pan, high.pan), (low.tilt, high.tilt), self._allowed.speed)
+        self._place = self.limits.clip(self._place)
+
+    def _drive(self, step: float) -> None:
+        aim, place = self._aim or self._place, self._place
+        error = complex(aim.pan - place.pan, aim.tilt - place.tilt)
+        distance = abs(error)
+        if distance < 1e-3 and abs(self._velocity) < 0.1:
+            return
+        # No faster than it can brake from, with some force to spare.
+        speed = min(self.limits.speed, _GAIN * distance, math.sqrt(self.acceleration * distance))
+        change = error * (speed / (distance or 1)) - self._velocity
+        self._velocity += change * min(1, self.acceleration * step / (abs(change) or 1))
+        turn = self._velocity * step
+        self._place = self.limits.clip(Angles(place.pan + turn.real, place.tilt + turn.imag))
+
+
+def _crop(picture: Picture, left: int, top: int, width: int, height: int) -> Picture:
+    if not isinstance(picture, YuvImage):
+        return picture[top : top + height, left : left + width]
+    planes = []
+    for plane in picture.planes:
+        down, across = plane.shape[0] / picture.shape[0], plane.shape[1] / picture.shape[1]
+        row, column = int(top * down), int(left * across)
+        rows, columns = math.ceil(height * down), math.ceil(width * across)
+        planes.append(plane[row : row + rows, column : column + columns])
+    return YuvImage(planes[0], planes[1], planes[2], picture.matrix, picture.full_range)
