@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from quatsal.arrays import Bytes
 from quatsal.errors import ImageError
@@ -68,7 +68,7 @@ def _opened(source: str | PathLike[str]) -> Iterator[Image.Image]:
         with Image.open(source, formats=tuple(_FORMATS)) as image:
             yield image
         return
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         known = f"not an image in a known format ({', '.join(_FORMATS)})"
         cause = known if Path(source).stat().st_size else "the file is empty"
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):

@@ -3,7 +3,7 @@
 import re
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
-# Up to the last @, as people do not escape the @, / or # in a password. The slashes may be mistyped.
+# A mistyped address. Up to the last @, as people do not escape the @, / or # in a password.
 _LOGIN = re.compile(r"^(\s*[a-z][a-z0-9+.-]+:?/+)?[^/:]*:.*@", re.IGNORECASE | re.DOTALL)
 # Some cameras take the password in the query, and some in the path.
 _REST = re.compile(r"(\?|pass\w*=|pwd=|token=|key=).+", re.IGNORECASE | re.DOTALL)

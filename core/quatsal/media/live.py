@@ -1,5 +1,6 @@
 """What cameras and streams share: the newest frame, a watch for stalls, and reconnection."""
 
+import math
 import threading
 from abc import abstractmethod
 from collections import deque
@@ -28,8 +29,6 @@ class LiveSource(Source):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.backlog = 1
-        """Unread frames that are kept. A recorder raises it to ride out a burst."""
         self._changed = threading.Condition()
         self._frames: deque[Frame] = deque()
         self._error: Exception | None = None
@@ -107,7 +106,7 @@ class LiveSource(Source):
         self._frames.append(Frame(picture, self._latest, self._count, self.name, self._epoch))
         self._count += 1
         self.reconnecting = False
-        while len(self._frames) > self.backlog:
+        while len(self._frames) > max(self.backlog // math.prod(picture.shape[:2]), 1):
             self._frames.popleft()
             self.dropped += 1
         self._changed.notify_all()

@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import av
 
-Piece = av.Packet | av.AudioFrame
+Piece: TypeAlias = "av.Packet[Any] | av.AudioFrame"
 
 _RECENT = 500
 """Pieces kept while nobody listens: opening and seeking read ahead of the first frame."""

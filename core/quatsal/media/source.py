@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from quatsal.errors import QuatsalError
@@ -39,6 +41,10 @@ class Source(ABC):
     sound: Sound | None = None
     dropped = 0
     """Frames of a live source that were replaced before anyone read them."""
+    backlog = 0
+    """Pixels of unread frames that a live source may keep, to ride out a burst."""
+    files: Sequence[Path] = ()
+    """The files that it reads."""
     idle = False
     """Set this while no frames are wanted, and a live source stays connected without decoding."""
     reconnecting = False
@@ -55,8 +61,12 @@ class Source(ABC):
     def read(self, timeout: float | None = None) -> Frame | None:
         """The next frame. None if the source has `ended`, or is live and gave none in time."""
 
-    def seek(self, time: float) -> None:
-        """Go to the frame that a player shows `time` seconds in."""
+    def seek(self, time: float, *, count: bool = False) -> None:
+        """Go to the frame that a player shows `time` seconds in.
+
+        In a video, `Frame.index` is then reckoned from the rate. `count` makes it exact at a
+        variable rate too, by reading the file up to there.
+        """
         self._seek(max(time, 0.0))
         self._epoch += 1
         self.ended = False

@@ -43,6 +43,16 @@ class Tracks:
     def wanted(self) -> list[Any]:
         return [self.video] if self.audio is None else [self.video, self.audio]
 
+    def frames_until(self, time: float) -> int:
+        """How many frames start by the container's `time`, counted without decoding them."""
+        count = 0
+        for packet in self.container.demux(self.video):
+            if packet.dts is not None and packet.dts * packet.time_base > time:
+                break
+            if packet.size and not packet.is_discard:
+                count += packet.pts is None or packet.pts * packet.time_base <= time
+        return count
+
     def _choose_video(self) -> av.VideoStream:
         streams = self.container.streams
         cover = av.stream.Disposition.attached_pic

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -29,7 +30,9 @@ def open_video(path: Path) -> "Video":
     def connect() -> Tracks:
         return Tracks(f"file:{path}", str(path), {})  # the prefix keeps a colon in a name literal
 
-    return Video(path.name, connect(), connect)
+    video = Video(path.name, connect(), connect)
+    video.files = [path]
+    return video
 
 
 class Video(Source):
@@ -69,6 +72,13 @@ class Video(Source):
             return None
         self._index += 1
         return Frame(self._display(timed[1]), timed[0], self._index - 1, self.name, self._epoch)
+
+    def seek(self, time: float, *, count: bool = False) -> None:
+        super().seek(time)
+        if count and self._index and self.files:
+            tracks = self._reopen()
+            with tracks.container, suppress(av.FFmpegError):
+                self._index = tracks.frames_until(time + self._origin + INSTANT) - 1
 
     def close(self) -> None:
         super().close()

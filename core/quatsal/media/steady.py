@@ -1,0 +1,58 @@
+"""Keeps a heatmap from flickering, without making it trail."""
+
+import math
+
+import cv2
+import numpy as np
+
+from quatsal.arrays import Floats
+from quatsal.result import Saliency
+
+_SETTLE_SECONDS = 0.4
+"""The time constant of the average, where the picture is still."""
+_USUAL_INTERVAL = 1 / 30
+_NOISE, _CHANGE = 0.012, 0.04
+"""A cell of the picture that changes by less than the first is still; by the second, it moves."""
+_REACH = 2.5
+"""How far a change in the picture changes the map, in sigmas of the map's blur."""
+
+
+class Steady:
+    """Averages maps over time where the picture stands still, and passes them on where it moves.
+
+    Whitening makes a map of sensor and codec noise too, so only the picture can tell which.
+    """
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        """Pass the next map on unchanged. A change of settings or frame size does this too."""
+        self._last: Saliency | None = None
+        self._time: float | None = None
+
+    def __call__(self, result: Saliency, time: float | None = None) -> Saliency:
+        """`result` with a steadier map. Without times, frames are taken to be 1/30 s apart."""
+        last = self._last
+        interval = _USUAL_INTERVAL if time is None or self._time is None else time - self._time
+        self._time = time
+        same = last and (last.settings, last.frame_size) == (result.settings, result.frame_size)
+        if last is None or not same or interval <= 0:
+            self._picture: Floats = result.rgb.copy()
+            self._moving: Floats = np.zeros_like(result.grid)
+            self._last = result
+            return result
+        slow = 1 - math.exp(-interval / _SETTLE_SECONDS)
+        # Against an average, not the frame before, so that slow movement adds up and is seen.
+        difference = result.rgb - self._picture
+        moving = np.clip((np.abs(difference).max(axis=0) - _NOISE) / (_CHANGE - _NOISE), 0, 1)
+        self._picture += slow * difference
+        radius = max(round(_REACH * result.settings.sigma * max(moving.shape)), 1)
+        side = 2 * radius + 1
+        near = cv2.blur(
+            cv2.dilate(moving, np.ones((side + radius, side + radius), np.uint8)),
+            (radius | 1, radius | 1),
+        )
+        share = np.maximum(near, slow)
+        self._last = result.with_grid(last.grid + share * (result.grid - last.grid))
+        return self._last
