@@ -76,8 +76,9 @@ def energies(bands):
     return {b: np.maximum((x**2).sum((0, 1)) / 4 ** b[0] - FLOOR, 0) for b, x in bands.items()}
 
 
-def costs(energy):
-    total = sum(4 * energy[band].sum() for band in children((0, 0, 0)))
+def costs(energy, depth):
+    details = [band for band in energy if band[0] == depth and band[1:] != (0, 0)]
+    total = sum(4**depth * energy[band].sum() for band in details)
     return {band: special.entr(e * 4 ** band[0] / total).sum() for band, e in energy.items()}
 
 
@@ -126,7 +127,7 @@ def scale_saliency(planes, algorithm, transform, mode):
     """The map, at a quarter of the planes' size, and the level chosen at each place."""
     depth = LEVELS - 1 if transform.endswith("bb") else 1
     energy = energies(decompose(planes, depth=depth, quaternion=transform.startswith("q")))
-    basis = [band for band in best_basis((0, 0, 0), costs(energy)) if band[1:] != (0, 0)]
+    basis = [band for band in best_basis((0, 0, 0), costs(energy, depth)) if band[1:] != (0, 0)]
     levels = sorted({band[0] for band in basis})
     shape = np.array(planes[0].shape) // 4
     totals, alone = [], []

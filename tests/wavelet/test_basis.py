@@ -27,13 +27,13 @@ def test_pruning_finds_the_cheapest_tiling(seed):
 
 @pytest.mark.parametrize("dual", [False, True])
 def test_an_image_gets_the_basis_of_least_entropy(dual):
-    y, x = np.mgrid[:32, :32]
+    x = np.tile(np.arange(32), (32, 1))
     image = np.float32(np.cos(2.6 * x) + 0.05 * np.random.default_rng(0).normal(size=x.shape))
     image[9, 20] += 20
     energies = Transform(image.shape, 1, levels=3, depth=3, dual=dual)([image])
     bands = reference.decompose([image], levels=3, depth=3, quaternion=dual)
     ours = leaves(best_basis(packet_costs(energies)))
-    assert ours == exhaustive(reference.costs(reference.energies(bands)), 3)
+    assert ours == exhaustive(reference.costs(reference.energies(bands), 3), 3)
     # The grating is best told by its frequency, and the dot by its place.
     assert (1, 0, 1) not in ours
     assert (1, 1, 1) in ours

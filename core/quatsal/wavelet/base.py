@@ -12,7 +12,7 @@ MAX_CELLS = 256
 
 
 class ScaleSaliency(Algorithm):
-    """Reads `detail` x `detail` pixels for each cell of a map whose sides are multiples of `step`."""
+    """The map's sides are multiples of `step`, and a cell is `detail` x `detail` input pixels."""
 
     scale: Floats
 

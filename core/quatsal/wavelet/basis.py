@@ -17,13 +17,18 @@ def pyramid_basis(levels: int) -> list[Bands]:
 
 
 def packet_costs(energies: list[Floats]) -> list[NDArray[np.float64]]:
-    """Each band's part of ``-sum p log p``, where p is a coefficient's share of all the energy."""
-    total = float(energies[0].sum()) * 4 or 1.0
-    return [_costs(energy, 4.0 ** (n + 1) / total) for n, energy in enumerate(energies)]
+    """Each band's part of ``-sum p log p``, where p is a coefficient's share of the detail energy.
+
+    CDF 9/7 keeps energy only roughly, so the unit of p sways the choice a little. With the low-pass
+    band counted in, mere brightness would.
+    """
+    sums = [_sums(energy, 4.0 ** (n + 1)) for n, energy in enumerate(energies)]
+    total = sums[-1][0].ravel()[1:].sum() or 1.0
+    return [(entropy + energy * np.log(total)) / total for energy, entropy in sums]
 
 
 def best_basis(costs: list[NDArray[np.float64]]) -> list[Bands]:
-    """The detail bands that tile the spectrum at the least cost. The low-pass band always splits."""
+    """The detail bands that tile the spectrum at least cost. The low-pass band always splits."""
     basis = [np.ones(cost.shape, np.bool_) for cost in costs]
     least = costs[-1]
     for level in reversed(range(len(costs) - 1)):
@@ -48,15 +53,18 @@ def _prune(
 
 
 @kernel
-def _costs(energy: Floats, share: float) -> NDArray[np.float64]:
+def _sums(energy: Floats, pixels: float) -> NDArray[np.float64]:
+    """For each band, ``sum e`` and ``-sum e log e`` over coefficients of so many `pixels`."""
     planes, bands = energy.shape[:2]
-    costs = np.zeros((bands, bands))
+    sums = np.zeros((2, bands, bands))
     for plane in range(planes):
         for v in range(bands):
             for h in range(bands):
                 band = energy[plane, v, h].reshape(-1)
-                cost = np.float32(0)
+                total = entropy = np.float32(0)
                 for n in range(len(band)):
-                    cost += entropy_term(band[n] * np.float32(share))
-                costs[v, h] += cost
-    return costs
+                    total += band[n] * np.float32(pixels)
+                    entropy += entropy_term(band[n] * np.float32(pixels))
+                sums[0, v, h] += total
+                sums[1, v, h] += entropy
+    return sums

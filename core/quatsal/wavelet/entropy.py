@@ -78,7 +78,7 @@ def describe(energy: Floats, used: NDArray[np.bool_], searcher: bool, out: Float
 def _add_surprise(band: Floats, total: Floats, weighted: Floats) -> None:
     """Eqs. 20 and 21, with ``-log(g / g(0)) = (|coefficient| / width) ** shape``."""
     width, shape = fit(band)
-    unit, exponent = np.float32(1 / (width * width + TINY)), np.float32(shape / 2)
+    unit = np.float32(1 / (width * width + TINY))
     for n in range(len(band)):
         total[n] += band[n]
-        weighted[n] += band[n] * power(band[n] * unit + TINY, exponent)
+        weighted[n] += band[n] * power(band[n] * unit + TINY, shape / 2)

@@ -10,7 +10,7 @@ import numpy as np
 import pywt
 from numpy.typing import ArrayLike, NDArray
 
-Matrix = NDArray[np.float64]
+Matrix = NDArray[np.floating]
 
 _CDF_97 = pywt.Wavelet("bior4.4")
 _LOW, _HIGH = (np.trim_zeros(np.array(taps)) for taps in (_CDF_97.dec_lo, _CDF_97.dec_hi))
