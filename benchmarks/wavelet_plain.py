@@ -9,7 +9,7 @@ import pywt
 from scipy.special import gamma
 
 WORKING_SIZE, GRID_SIZE, LEVELS = (256, 192), (64, 48), 5
-TINY = 1e-30
+THRESHOLD, TINY = 0.003, 1e-30
 YUV = np.float32([[0.114, 0.587, 0.299], [0.436, -0.289, -0.147], [-0.1, -0.515, 0.615]])
 WEIGHTS = np.float32([0.2, 1, 1])
 SHAPES = np.geomspace(0.2, 2, 256)
@@ -30,14 +30,14 @@ class PlainWss:
             planes = np.concatenate([planes, [np.abs(yuv[0] - self._luma)]])
         self._luma = yuv[0]
 
+        floor = (THRESHOLD * np.ptp(planes, axis=(1, 2)).max()) ** 2
         totals, weighted = [], []
         for level in range(1, LEVELS + 1):
             planes, details = pywt.dwt2(planes, "bior4.4", "reflect")
             planes = planes[:, 2:-2, 2:-2]
-            size = np.abs(np.concatenate(details)[:, 2:-2, 2:-2]) / 2**level
-            energy = size**2
+            energy = np.maximum(np.concatenate(details)[:, 2:-2, 2:-2] ** 2 / 4**level - floor, 0)
             totals.append(cv2.resize(energy.sum(axis=0), GRID_SIZE))
-            weighted.append(cv2.resize((energy * _surprise(size)).sum(axis=0), GRID_SIZE))
+            weighted.append(cv2.resize((energy * _surprise(energy)).sum(axis=0), GRID_SIZE))
 
         alone = np.array(weighted) / (np.array(totals) + TINY)
         entropy = np.cumsum(weighted, axis=0) / (np.cumsum(totals, axis=0) + TINY)
@@ -47,8 +47,9 @@ class PlainWss:
         return cv2.normalize(smooth, None, 0, 1, cv2.NORM_MINMAX)
 
 
-def _surprise(size: np.ndarray) -> np.ndarray:
-    first, second = (np.mean(x, axis=(1, 2), keepdims=True) for x in (size, size**2))
+def _surprise(energy: np.ndarray) -> np.ndarray:
+    size = np.sqrt(energy)
+    first, second = (np.mean(x, axis=(1, 2), keepdims=True) for x in (size, energy))
     shape = np.interp(first**2 / (second + TINY), RATIOS, SHAPES)
     width = first * gamma(1 / shape) / gamma(2 / shape) + TINY
     return (size / width.astype(np.float32)) ** shape.astype(np.float32)

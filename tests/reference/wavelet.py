@@ -11,7 +11,7 @@ import pywt
 from scipy import ndimage, optimize, special
 
 LEVELS = 5
-FLOOR = 1e-12
+THRESHOLDS = {"searcher": 0.003, "observer": 0.01}
 CDF = pywt.Wavelet("bior4.4")
 
 # Kingsbury's 14-tap Q-shift filter.
@@ -73,7 +73,7 @@ def decompose(planes, *, levels=LEVELS, depth=1, quaternion=False):
 
 def energies(bands):
     """Energy per pixel: (plane, y, x) for each band."""
-    return {b: np.maximum((x**2).sum((0, 1)) / 4 ** b[0] - FLOOR, 0) for b, x in bands.items()}
+    return {b: (x**2).sum((0, 1)) / 4 ** b[0] for b, x in bands.items()}
 
 
 def costs(energy, depth):
@@ -130,9 +130,11 @@ def scale_saliency(planes, algorithm, transform, mode):
     basis = [band for band in best_basis((0, 0, 0), costs(energy, depth)) if band[1:] != (0, 0)]
     levels = sorted({band[0] for band in basis})
     shape = np.array(planes[0].shape) // 4
+    floor = (THRESHOLDS[mode] * np.ptp(planes, axis=(1, 2)).max()) ** 2
     totals, alone = [], []
     for level in levels:
         e = np.concatenate([energy[band] for band in basis if band[0] == level])
+        e = np.maximum(e - floor, 0)
         p = share(e, e.sum(0))
         terms = p * [surprise(band) for band in e] if mode == "searcher" else special.entr(p)
         totals.append(resize(e.sum(0), shape))
@@ -143,5 +145,6 @@ def scale_saliency(planes, algorithm, transform, mode):
         p = share(totals[: m + 1], totals[: m + 1].sum(0))
         entropy[m] = (p * alone[: m + 1] + (special.entr(p) if mode == "observer" else 0)).sum(0)
     information = np.maximum(alone[1:] + entropy[:-1] - entropy[1:], 0)
-    peak = (entropy[1:] if algorithm == "wss" else information).argmax(0)
+    height = (entropy[1:] if algorithm == "wss" else information) * (totals[1:] > 0)
+    peak = np.where(height.any(0), height.argmax(0), len(height) - 1)
     return peak.choose(entropy[1:] * information), np.array(levels[1:])[peak]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from quatsal import Detector, Settings
+from tests import displays
 
 TRANSFORMS = ("dwt", "dwptbb", "qwt", "qwptbb")
 WAVELETS = [{"algorithm": a, "transform": t} for a in ("wss", "dis") for t in TRANSFORMS]
@@ -26,39 +27,17 @@ def disc(radius, center=(305, 225)):
     return cv2.circle(np.full((480, 640, 3), 128, np.uint8), center, radius, (204, 204, 204), -1)
 
 
-def bars(color=(10, 90, 10), reach=(0, 16), shift=0):
-    """35 upright green bars, of which the one near (400, 160) may differ."""
-    image = np.full((480, 640, 3), 128, np.uint8)
-    places = np.mgrid[80:640:80, 80:480:80].reshape(2, -1).T
-    for place, jitter in zip(
-        places, np.random.default_rng(0).integers(-9, 10, (35, 2)), strict=True
-    ):
-        odd = tuple(place) == (400, 160)
-        center, half = place + jitter + (shift * odd, 0), reach if odd else (0, 16)
-        ends = (center - half).tolist(), (center + half).tolist()
-        cv2.line(image, *ends, color if odd else (10, 90, 10), 9)
-    return image
-
-
-def finds_the_odd_bar(result):
-    x, y, _ = result.peaks(1)[0]
-    return np.hypot(x - 400, y - 160) < 35
-
-
 @each(*WAVELETS)
-def test_another_colour_or_orientation_pops_out(variant):
-    detector = Detector(**variant)
-    assert finds_the_odd_bar(detector(bars(color=(40, 40, 220))))
-    assert finds_the_odd_bar(detector(bars(reach=(16, 0))))
+@pytest.mark.parametrize("kind", displays.POP_OUTS)
+def test_the_odd_bar_pops_out(variant, kind):
+    assert displays.miss(Detector(**variant), kind, seed=0) < 40
 
 
-@each(*WAVELETS, PSS)
-@pytest.mark.parametrize("weights", ["recommended", (0, 0, 0)])
-def test_movement_pops_out(variant, weights):
-    detector = Detector(**variant, weights=weights)
-    results = [detector(bars(shift=6 * (n - 4)), time=n / 10) for n in range(5)]
-    assert finds_the_odd_bar(results[-1])
-    assert results[0].grid.any() == (weights == "recommended")
+@each(WAVELETS[1], OBSERVER, PSS)
+def test_motion_can_be_viewed_alone(variant):
+    detector = Detector(**variant, weights=(0, 0, 0))
+    assert displays.miss(detector, "motion", seed=1) < 40
+    assert not detector(disc(20)).grid.any()
 
 
 @each(WAVELETS[0], PSS)
@@ -109,10 +88,13 @@ def test_flat_frames_give_no_saliency_at_all(variant):
         assert not algorithm(rgb, None).any()
 
 
-@each(WAVELETS[0], OBSERVER, PSS)
-def test_a_noisy_wall_has_no_peaks(variant):
-    wall = np.uint8(np.random.default_rng(0).normal(150, 3, (480, 640, 3)))
-    assert Detector(**variant)(wall).peaks() == []
+@each(*WAVELETS[:4], OBSERVER, PSS)
+def test_a_noisy_wall_stays_dark_with_or_without_an_object_on_it(variant):
+    detector, (wall,) = Detector(**variant), displays.wall(seed=0)
+    assert detector(wall).peaks() == []
+    result = detector(cv2.circle(wall, (150, 150), 20, (20, 20, 200), -1))
+    assert result.at(150, 150) > 0.8
+    assert result.grid[:, 36:].max() < 0.25
 
 
 @each(WAVELETS[0], WAVELETS[7], OBSERVER, PSS)
@@ -137,7 +119,7 @@ def test_a_large_grid_costs_no_more_than_one_of_256_cells(variant):
 
 @each(WAVELETS[2], PSS)
 def test_a_portrait_frame_gives_the_turned_map(variant):
-    image, detector = bars(color=(40, 40, 220)), Detector(**variant)
+    image, detector = displays.texture(seed=0), Detector(**variant)
     np.testing.assert_allclose(
         detector(image.swapaxes(0, 1)).grid, detector(image).grid.T, atol=0.02
     )

@@ -13,7 +13,7 @@ def test_the_fit_recovers_a_generalised_gaussian(shape):
 
 def level_entropy(energy, searcher):
     out = np.empty((2, *energy.shape[-2:]), np.float32)
-    describe(energy, np.array([[False, True], [True, True]]), searcher, out)
+    describe(energy, np.array([[False, True], [True, True]]), 0.0, searcher, out)
     return out[1] / out[0]
 
 

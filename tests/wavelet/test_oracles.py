@@ -53,4 +53,4 @@ def test_pss_matches_the_oracle(shape, moving):
     expected, radius = wavelet_pss.pss(planes)
     assert expected.max() > 0.5
     assert np.isclose(saliency, expected, atol=5e-3).mean() > 0.99
-    assert np.isclose(diameter, 2 * np.maximum(radius, 2)).mean() > 0.99
+    assert np.isclose(diameter, 2 * np.where(radius, radius, 16)).mean() > 0.99

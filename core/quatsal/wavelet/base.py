@@ -4,11 +4,14 @@ import numpy as np
 
 from quatsal.algorithm import Algorithm
 from quatsal.arrays import Floats, Shape
+from quatsal.kernels.planes import summarize
 from quatsal.settings import Settings
 from quatsal.spectral.color import Mixer
 
 MAX_CELLS = 256
 """The longest side of a map. A larger grid gets this map enlarged, which bounds time and memory."""
+LEAST_CONTRAST = 1e-3
+"""Keeps rounding noise in a flat frame from counting as detail."""
 
 
 class ScaleSaliency(Algorithm):
@@ -30,3 +33,11 @@ class ScaleSaliency(Algorithm):
         components = self._mixer(rgb, motion)
         used = self._colors if motion is None else [0, *self._colors]
         return [components[n] for n in used or [0]]
+
+
+def extents(planes: list[Floats]) -> tuple[list[tuple[float, float]], float]:
+    """Each plane's least and greatest value, and the frame's contrast: the widest such range."""
+    ranges = [
+        (float(low), float(high)) for low, high, _ in (summarize(p, p.shape[1]) for p in planes)
+    ]
+    return ranges, max(LEAST_CONTRAST, *(high - low for low, high in ranges))

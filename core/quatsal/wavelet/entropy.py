@@ -53,8 +53,13 @@ def fit(energy: Floats) -> tuple[float, float]:
 
 
 @kernel
-def describe(energy: Floats, used: NDArray[np.bool_], searcher: bool, out: Floats) -> None:
-    """Set `out` to E and E x H over the `used` bands of `energy` (plane, v, h, y, x)."""
+def describe(
+    energy: Floats, used: NDArray[np.bool_], floor: float, searcher: bool, out: Floats
+) -> None:
+    """Set `out` to E and E x H over the `used` bands of `energy` (plane, v, h, y, x).
+
+    `floor` is first taken off those bands, in place.
+    """
     total, weighted = out[0].reshape(-1), out[1].reshape(-1)
     total[:] = weighted[:] = 0
     for plane in range(len(energy)):
@@ -63,6 +68,8 @@ def describe(energy: Floats, used: NDArray[np.bool_], searcher: bool, out: Float
                 if not used[v, h]:
                     continue
                 band = energy[plane, v, h].reshape(-1)
+                for n in range(len(band)):
+                    band[n] = max(band[n] - np.float32(floor), np.float32(0))
                 if searcher:
                     _add_surprise(band, total, weighted)
                 else:

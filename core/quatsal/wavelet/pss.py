@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.jit import inline, kernel
 from quatsal.settings import Settings
-from quatsal.wavelet.base import ScaleSaliency
+from quatsal.wavelet.base import ScaleSaliency, extents
 from quatsal.wavelet.entropy import entropy_term
 
 Counts = NDArray[np.uint16]
@@ -19,8 +19,6 @@ RADIUS = 16
 """Of the largest disc, in pixels. There are 2x2 pixels to a cell of the map."""
 VOTES = 16
 """A pixel shares its votes between the two nearest bins, so that noise cannot flip it over."""
-LEAST_RANGE = 1e-3
-"""Keeps rounding noise from being spread over the bins."""
 
 
 class Pss(ScaleSaliency):
@@ -41,10 +39,10 @@ class Pss(ScaleSaliency):
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
         planes = self._planes(rgb, motion)
-        ranges = [(float(plane.min()), float(plane.max())) for plane in planes]
-        gain = (BINS - 1) * VOTES / max(LEAST_RANGE, *(high - low for low, high in ranges))
+        ranges, contrast = extents(planes)
+        gain = (BINS - 1) * VOTES / contrast
         self._map[:] = self._strongest[:] = 0
-        self.scale[:] = 2
+        self.scale[:] = RADIUS  # Where entropy has no peak, the place is larger than any disc.
         for plane, (low, high) in zip(planes, ranges, strict=True):
             if top := round((high - low) * gain):
                 bins = min(top // VOTES + 2, BINS)

@@ -12,7 +12,7 @@ from quatsal.kernels.jit import kernel
 from quatsal.kernels.matrix import aligned
 from quatsal.kernels.resample import enlarge
 from quatsal.settings import Settings
-from quatsal.wavelet.base import ScaleSaliency
+from quatsal.wavelet.base import ScaleSaliency, extents
 from quatsal.wavelet.basis import best_basis, packet_costs, pyramid_basis
 from quatsal.wavelet.entropy import TINY, describe, entropy_term
 from quatsal.wavelet.transform import Transform
@@ -20,6 +20,9 @@ from quatsal.wavelet.transform import Transform
 LEVELS = 5
 PACKET_DEPTH = LEVELS - 1
 """One short of the last level, so that any basis has two levels to compare."""
+THRESHOLDS = {"searcher": 0.003, "observer": 0.01}
+"""Detail fainter than this share of the frame's contrast counts as none. Entropy sees only the
+proportions between bands, so faint noise would otherwise be as complex as any object."""
 
 _DETAIL = 4
 # Level m holds wavelengths of 2**m to 2**(m + 1) pixels, and answers to discs of about that size.
@@ -32,6 +35,7 @@ class _WaveletSaliency(ScaleSaliency):
     def __init__(self, settings: Settings, shape: Shape) -> None:
         super().__init__(settings, shape, detail=_DETAIL, step=2**LEVELS // _DETAIL)
         self._searcher = settings.mode == "searcher"
+        self._threshold = THRESHOLDS[settings.mode]
         self._packets = settings.transform in ("dwptbb", "qwptbb")
         self._transform = Transform(
             self.shape,
@@ -48,13 +52,16 @@ class _WaveletSaliency(ScaleSaliency):
         self._sums = aligned(LEVELS, 2, *self._map.shape)
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
-        energies = self._transform(self._planes(rgb, motion))
+        planes = self._planes(rgb, motion)
+        _, contrast = extents(planes)
+        floor = (self._threshold * contrast) ** 2
+        energies = self._transform(planes)
         basis, levels = self._pyramid, list(range(LEVELS))
         if self._packets:
             basis = best_basis(packet_costs(energies[:PACKET_DEPTH])) + basis[PACKET_DEPTH:]
             levels = [n for n in levels if basis[n].any()]
         for n, sums in zip(levels, self._sums, strict=False):
-            describe(energies[n], basis[n], self._searcher, self._native[n])
+            describe(energies[n], basis[n], floor, self._searcher, self._native[n])
             for part in range(2):
                 sums[part] = enlarge(self._native[n][part], self._map.shape)
         _select_scale(
@@ -93,7 +100,9 @@ def _select_scale(
     saliency, scale = saliency.reshape(-1), scale.reshape(-1)
     sums = sums.reshape(len(sums), 2, -1)
     total, weighted = sums[0, 0], sums[0, 1]
-    peak = np.full(len(total), -np.inf, np.float32)
+    peak = np.zeros_like(total)
+    saliency[:] = 0
+    scale[:] = diameters[-1]  # A place with no detail is larger than any wavelet.
     for level in range(1, len(diameters)):
         for n in range(len(total)):
             earlier, energy = total[n], sums[level, 0, n]
@@ -106,5 +115,5 @@ def _select_scale(
             entropy = max(weighted[n] / (total[n] + TINY), np.float32(0))
             information = max(alone + before - entropy, np.float32(0))  # Eq. 24
             height = information if by_information else entropy
-            if height > peak[n]:
+            if energy > 0 and height > peak[n]:
                 peak[n], saliency[n], scale[n] = height, entropy * information, diameters[level]

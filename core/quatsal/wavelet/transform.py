@@ -12,9 +12,6 @@ from quatsal.kernels.matrix import BLOCK, aligned
 from quatsal.wavelet.banded import Banded, for_columns, for_rows, separable
 from quatsal.wavelet.filters import split
 
-FLOOR = 1e-12
-"""Taken off every energy, which leaves nothing of float32's rounding noise in flat areas."""
-
 
 @dataclass(frozen=True)
 class _Level:
@@ -85,8 +82,7 @@ def _real_energy(coefficients: Floats, gain: float, out: Floats) -> None:
             for h in range(bands):
                 row = coefficients[v * rows + y, h * columns :]
                 for x in range(columns):
-                    energy = row[x] * row[x] * np.float32(gain)
-                    out[v, h, y, x] = max(energy - np.float32(FLOOR), np.float32(0))
+                    out[v, h, y, x] = row[x] * row[x] * np.float32(gain)
 
 
 @kernel
@@ -99,5 +95,4 @@ def _quaternion_energy(coefficients: Floats, gain: float, out: Floats) -> None:
                 lower = coefficients[2 * (v * rows + y) + 1, 2 * h * columns :]
                 for x in range(columns):
                     hh, hg, gh, gg = upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]
-                    energy = (hh * hh + hg * hg + gh * gh + gg * gg) * np.float32(gain)
-                    out[v, h, y, x] = max(energy - np.float32(FLOOR), np.float32(0))
+                    out[v, h, y, x] = (hh * hh + hg * hg + gh * gh + gg * gg) * np.float32(gain)
