@@ -1,6 +1,12 @@
 """Itti, Koch and Niebur, "A model of saliency-based visual attention for rapid scene analysis"
-(1998): centre-surround differences in pyramids of intensity, colour and orientation."""
+(1998): centre-surround differences in pyramids of intensity, colour and orientation.
 
+The paper takes every difference's absolute value. Here colour keeps its two signs in separate maps,
+or a red thing among green ones would not stand out; and an orientation counts only where the centre
+has more of it, or the blank places beside coarse edges would be as salient as the edges.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import cv2
@@ -9,6 +15,8 @@ import numpy as np
 from quatsal.algorithm import Algorithm
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.jit import kernel
+from quatsal.kernels.planes import summarize
+from quatsal.kernels.simd import at
 from quatsal.settings import MAX_SIDE, Settings
 
 FINE = 4
@@ -16,58 +24,82 @@ FINE = 4
 CENTERS = (0, 1, 2)
 DELTAS = (3, 4)
 GABOR_RADIUS, GABOR_SIGMA, GABOR_WAVELENGTH = 4, 2.0, 5.0
-PEAK_FLOOR = 0.1
-"""Local maxima below this share of the range are not rivals to the global one."""
 NOISE_FLOOR = 1e-4
 """A map with a smaller range is rounding noise, which must not be stretched."""
 
-Pyramid = list[Floats]
+Pyramid = Sequence[Floats]
 
 
 class Itti(Algorithm):
-    """The mean of the intensity, colour and orientation conspicuity maps, mixed with motion's."""
+    """The mean of the intensity, colour and orientation conspicuity maps, and of motion's."""
 
     def __init__(self, settings: Settings, shape: Shape) -> None:
         fine = min(FINE, MAX_SIDE / max(shape))
         self.shape = round(shape[0] * fine), round(shape[1] * fine)
         self._grid, self._motion = shape, settings.motion
-        self._gabors = [_gabor(np.radians(degrees)) for degrees in (0, 45, 90, 135)]
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
-        intensity, red_green, blue_yellow = map(_pyramid, _opponents(rgb))
-        color = self._conspicuity(red_green) + self._conspicuity(blue_yellow)
-        orientation = np.zeros(self._grid, np.float32)
-        for gabor in self._gabors:
-            orientation += normalize(self._conspicuity([_energy(i, gabor) for i in intensity]))
-        still = normalize(self._conspicuity(intensity)) + normalize(color) + normalize(orientation)
+        gray, *opponents = map(_pyramid, _opponents(rgb))
+        intensity = self._conspicuity(gray, np.abs)
+        color = sum(self._conspicuity(pyramid, _more, _less) for pyramid in opponents)
+        angles = zip(*map(_orientations, gray), strict=True)
+        orientation = sum(normalize(self._conspicuity(pyramid, _more)) for pyramid in angles)
+        still = np.mean([normalize(cast(Floats, m)) for m in (intensity, color, orientation)], 0)
         if motion is None:
-            return still / 3
-        share = self._motion / (1 + self._motion)
-        return (1 - share) * still / 3 + share * normalize(self._conspicuity(_pyramid(motion)))
+            return still
+        # Not normalised: a moving thing's two edges would cancel each other as rival peaks.
+        center, *_, surround = _pyramid(motion)[max(CENTERS) :]
+        moving = _more(_resize(center, self._grid) - _resize(surround, self._grid))
+        share = self._motion / (3 + self._motion)
+        return (1 - share) * still + share * moving / max(moving.max(), NOISE_FLOOR)
 
-    def _conspicuity(self, pyramid: Pyramid) -> Floats:
-        """The sum on the grid of the six normalised centre-surround maps."""
+    def _conspicuity(self, pyramid: Pyramid, *rectifiers: Callable[[Floats], Floats]) -> Floats:
+        """The sum on the grid of the six centre-surround maps, each rectified and normalised."""
         total = np.zeros(self._grid, np.float32)
         for level in CENTERS:
             center = pyramid[level]
-            surrounds = [_resize(pyramid[level + delta], center.shape) for delta in DELTAS]
-            maps = sum(normalize(np.abs(center - surround)) for surround in surrounds)
+            steps = [center - _resize(pyramid[level + delta], center.shape) for delta in DELTAS]
+            maps = sum(normalize(rectify(step)) for step in steps for rectify in rectifiers)
             total += _resize(cast(Floats, maps), self._grid, cv2.INTER_AREA)
         return total
 
 
-def _gabor(angle: float) -> Floats:
-    """The even and the odd kernel of a Gabor filter that does not respond to a flat field."""
-    y, x = np.mgrid[-GABOR_RADIUS : GABOR_RADIUS + 1, -GABOR_RADIUS : GABOR_RADIUS + 1]
-    bell = np.exp(-(x**2 + y**2) / (2 * GABOR_SIGMA**2))
-    bell /= bell.sum()
-    wave = np.exp(2j * np.pi * (x * np.cos(angle) + y * np.sin(angle)) / GABOR_WAVELENGTH)
-    taps = bell * (wave - (bell * wave).sum())
-    return np.array([taps.real, taps.imag], np.float32)
+def _more(step: Floats) -> Floats:
+    return np.maximum(step, 0)
 
 
-def _energy(plane: Floats, gabor: Floats) -> Floats:
-    return cast(Floats, cv2.magnitude(*(cv2.filter2D(plane, -1, taps) for taps in gabor)))
+def _less(step: Floats) -> Floats:
+    return np.maximum(-step, 0)
+
+
+def _wave(cycles: float) -> tuple[Floats, Floats]:
+    """A cosine and a sine of so many cycles a pixel, under the Gabor filter's bell."""
+    offsets = np.arange(-GABOR_RADIUS, GABOR_RADIUS + 1)
+    bell = np.exp(-0.5 * (offsets / GABOR_SIGMA) ** 2)
+    taps = bell / bell.sum() * np.exp(2j * np.pi * cycles * offsets)
+    return taps.real.astype(np.float32), taps.imag.astype(np.float32)
+
+
+_BELL = _wave(0)[0]
+_STRAIGHT, _DIAGONAL = _wave(1 / GABOR_WAVELENGTH), _wave(0.5**0.5 / GABOR_WAVELENGTH)
+
+
+def _orientations(plane: Floats) -> list[Floats]:
+    """The magnitudes of zero-mean Gabor filters at 0, 90, 45 and 135 degrees, done separably."""
+
+    def filtered(across: Floats, down: Floats) -> Floats:
+        return cast(Floats, cv2.sepFilter2D(plane, -1, across, down))
+
+    even, odd = _STRAIGHT[0] - _STRAIGHT[0].sum() * _BELL, _STRAIGHT[1]
+    cos_cos, cos_sin, sin_cos, sin_sin = (filtered(a, b) for a in _DIAGONAL for b in _DIAGONAL)
+    cos_cos -= filtered(_BELL * _DIAGONAL[0].sum() ** 2, _BELL)
+    pairs = (
+        (filtered(even, _BELL), filtered(odd, _BELL)),
+        (filtered(_BELL, even), filtered(_BELL, odd)),
+        (cos_cos - sin_sin, sin_cos + cos_sin),
+        (cos_cos + sin_sin, sin_cos - cos_sin),
+    )
+    return [cast(Floats, cv2.magnitude(*pair)) for pair in pairs]
 
 
 def _resize(plane: Floats, shape: tuple[int, ...], how: int = cv2.INTER_LINEAR) -> Floats:
@@ -86,11 +118,12 @@ def _pyramid(plane: Floats) -> Pyramid:
 @kernel
 def _opponents(rgb: Floats) -> Floats:
     """Intensity, R - G and B - Y. Hue is divided by intensity, and is not seen in the dark."""
-    red, green, blue = rgb.reshape(3, -1)
+    red, green, blue = rgb[0].ravel(), rgb[1].ravel(), rgb[2].ravel()
     out = np.empty((3, len(red)), np.float32)
     zero, half = np.float32(0), np.float32(0.5)
-    out[0] = (red + green + blue) / np.float32(3)
-    dark = out[0].max() / np.float32(10)
+    for i in range(len(red)):
+        out[0, i] = (red[i] + green[i] + blue[i]) / np.float32(3)
+    dark = summarize(out[:1], len(red))[1] / np.float32(10)
     for i in range(len(red)):
         gain = np.float32(1) / out[0, i] if out[0, i] > dark else zero
         r, g, b = red[i] * gain, green[i] * gain, blue[i] * gain
@@ -105,19 +138,19 @@ def normalize(plane: Floats) -> Floats:
 
     A map with one strong peak keeps it, and one with many alike all but vanishes.
     """
-    low, high = plane.min(), plane.max()
+    low, high, _ = summarize(plane, plane.shape[1])
     if high - low < NOISE_FLOOR:
         return np.zeros_like(plane)
-    floor = low + np.float32(PEAK_FLOOR) * (high - low)
     total = peaks = tops = np.float32(0)
     for y in range(1, plane.shape[0] - 1):
-        above, row, below = plane[y - 1, 1:], plane[y], plane[y + 1, 1:]
-        for x in range(len(row) - 2):
-            value = row[x + 1]
-            is_peak = (value > max(floor, above[x], row[x])) & (value >= max(below[x], row[x + 2]))
+        for x in range(1, plane.shape[1] - 1):
+            value = at(plane, (y, x))
+            before = max(at(plane, (y - 1, x)), at(plane, (y, x - 1)))
+            after = max(at(plane, (y + 1, x)), at(plane, (y, x + 1)))
+            is_peak = (value > before) & (value >= after)
             total += np.float32(is_peak) * (value - low)
             peaks += np.float32(is_peak)
             tops += np.float32(is_peak & (value == high))
-    own = min(tops, 1)
-    rivals = (total / (high - low) - own) / max(peaks - own, 1)
+    own = np.float32(tops > 0)
+    rivals = (total / (high - low) - own) / (peaks - own if peaks > own else 1)
     return (plane - low) * np.float32((1 - rivals) ** 2 / (high - low))

@@ -38,7 +38,8 @@ def test_encodings(load, encoding):
         CLEAN.replace(",", " , "),
         CLEAN.replace("\n", ",,\n,,\n\n"),
         "Study of 3 May, by lab\n\n" + CLEAN,
-        CLEAN + "image,x,y\n# the end\n",
+        CLEAN + "image,x,y\n# the end, at last\nTotal,1027,24.5\n",
+        CLEAN.replace("y\n", "y\n,[px],[px]\n"),
         "sep=;\nimage;x;y\ncafé.png;1.024;20,5\n007.png;3;4",
         'image,x,y\n"café.png","1,024",20.5\n007.png,3e0,+4',
         'image,x,y\ncafé.png,"1\u00a0024,0","20,5"\n007.png,3 px,4 px',
@@ -113,3 +114,9 @@ def test_several_tables_are_joined_only_when_asked(load, tmp_path):
         load(CLEAN)
     assert points(load_dataset(tmp_path / "second.csv")) == [[[5, 6]]]
     assert load(CLEAN, fixations=tmp_path).samples[0].subjects.tolist() == [0, 1]
+
+
+def test_a_missing_picture_does_not_lend_its_fixations_to_a_namesake(load):
+    dataset = load("image,x,y\npictures/007.png,3,4\nblurred/007.png,5,5\n007.jpg,6,6\n7,7,7")
+    assert sorted(*points(dataset)) == [[3, 4], [7, 7]]
+    assert dataset.missing_images == ["007.jpg", "blurred/007.png"]

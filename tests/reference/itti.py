@@ -26,18 +26,18 @@ def normalize(plane):
         return np.zeros_like(plane)
     plane = (plane - plane.min()) / np.ptp(plane)
     inner = plane[1:-1, 1:-1]
-    is_peak = (inner > 0.1) & (inner > plane[:-2, 1:-1]) & (inner > plane[1:-1, :-2])
+    is_peak = (inner > plane[:-2, 1:-1]) & (inner > plane[1:-1, :-2])
     peaks = sorted(inner[is_peak & (inner >= plane[2:, 1:-1]) & (inner >= plane[1:-1, 2:])])
     others = peaks[:-1] if peaks and peaks[-1] == 1 else peaks
     return plane * (1 - (np.mean(others) if others else 0)) ** 2
 
 
-def conspicuity(levels):
+def conspicuity(levels, rectify=abs):
     rows, cols = levels[2].shape
     total = 0
     for c in (0, 1, 2):
         for s in (c + 3, c + 4):
-            feature = normalize(abs(levels[c] - stretch(levels[s], levels[c].shape)))
+            feature = normalize(rectify(levels[c] - stretch(levels[s], levels[c].shape)))
             total = total + feature.reshape(rows, 4 >> c, cols, 4 >> c).mean(axis=(1, 3))
     return total
 
@@ -59,9 +59,10 @@ def saliency(rgb):
         [r - (g + b) / 2, g - (r + b) / 2, b - (r + g) / 2, (r + g) / 2 - abs(r - g) / 2 - b], 0
     )
     levels = pyramid(intensity)
-    color = conspicuity(pyramid(red - green)) + conspicuity(pyramid(blue - yellow))
+    opponents = (red - green, green - red, blue - yellow, yellow - blue)
+    color = sum(conspicuity(pyramid(plane), lambda d: d.clip(0)) for plane in opponents)
     orientation = sum(
-        normalize(conspicuity([gabor(level, degrees) for level in levels]))
+        normalize(conspicuity([gabor(level, degrees) for level in levels], lambda d: d.clip(0)))
         for degrees in (0, 45, 90, 135)
     )
     return (normalize(conspicuity(levels)) + normalize(color) + normalize(orientation)) / 3

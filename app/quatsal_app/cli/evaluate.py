@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quatsal.errors import QuatsalError, SettingsError
+from quatsal.errors import SettingsError
+from quatsal.media.outputs import Output, check_outputs
 from quatsal.settings import DESCRIPTIONS, Settings
 from quatsal_app.cli import gaze_data
 from quatsal_app.cli.options import with_sweep
 from quatsal_app.cli.progress import progress_bar
+from quatsal_app.cli.source_flags import Overwrite
 
 if TYPE_CHECKING:
     from quatsal.evaluation.results import Evaluation
@@ -49,7 +51,7 @@ def command(
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a page of figures, DIR/index.html.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that page.")] = False,
+    overwrite: Overwrite = False,
     fixations: gaze_data.Fixations = None,
     pixels_per_degree: gaze_data.PixelsPerDegree = None,
     drop_first: gaze_data.DropFirst = None,
@@ -68,14 +70,13 @@ def command(
     if paper_table and (flagged or maps or metric):
         raise SettingsError("--paper-table has its own settings and metric, and takes no others")
     page = report and report / "index.html"
-    if page and page.exists() and not overwrite:
-        raise QuatsalError(f"{page} exists; give --overwrite to replace it")
+    check_outputs([page] if page else [], overwrite=overwrite)
 
     from quatsal.evaluation import paper
     from quatsal.evaluation.metrics import METRICS
     from quatsal.evaluation.results import evaluate
 
-    dataset = gaze_data.read(folder, fixations, pixels_per_degree, drop_first, screen)
+    dataset = gaze_data.read(folder, fixations, pixels_per_degree, drop_first, screen, maps or ())
     print(*dataset.describe(), "", sep="\n", file=sys.stderr if as_json or as_csv else None)
     metrics = ",".join(metric or METRICS).split(",")
     if paper_table:
@@ -100,7 +101,9 @@ def command(
         )
     _print(found, paper_table, as_json, as_csv)
     if page:
-        page.write_text(render(found, paper_table=paper_table), encoding="utf-8")
+        with Output(page, overwrite=overwrite) as output:
+            output.write(render(found, paper_table=paper_table).encode())
+            output.commit()
         print(f"Wrote {page}", file=sys.stderr)
 
 

@@ -1,6 +1,7 @@
 """The flags that say which eye-tracking data to read, shared by `evaluate` and `tune`."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,6 +54,7 @@ def read(
     pixels_per_degree: float | None,
     drop_first: bool | None,
     screen: str | None,
+    ignore: Iterable[Path] = (),
 ) -> "Dataset":
     size = re.fullmatch(r"([1-9]\d{0,5}) ?[xX,] ?([1-9]\d{0,5})", screen or "")
     if screen is not None and not size:
@@ -66,4 +68,5 @@ def read(
         pixels_per_degree=pixels_per_degree,
         drop_first=drop_first,
         screen=(int(size[1]), int(size[2])) if size else None,
+        ignore=ignore,
     )

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quatsal.errors import QuatsalError
+from quatsal.media.outputs import OutputError, check_outputs
 from quatsal.settings import Settings, as_text
 from quatsal_app.cli import gaze_data
 from quatsal_app.cli.options import with_settings
 from quatsal_app.cli.progress import progress_bar
+from quatsal_app.cli.source_flags import Overwrite
 
 if TYPE_CHECKING:
     from quatsal.evaluation.tuning import Tuning
@@ -25,7 +26,7 @@ def command(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE.toml", help="The preset to write.")
     ],
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
+    overwrite: Overwrite = False,
     metric: Annotated[
         str,
         typer.Option(metavar="NAME", help="One of shuffled_auc, auc, auc_judd, nss, cc, sim, kl."),
@@ -42,10 +43,9 @@ def command(
     The detector's flags say where to start. The gain is measured on images that the fit did not
     see.
     """
-    if output.is_dir() or not output.parent.is_dir():
-        raise QuatsalError(f"{output}: the preset must be a file in a folder that exists")
-    if output.exists() and not overwrite:
-        raise QuatsalError(f"{output} exists; give --overwrite to replace it")
+    if output.suffix.lower() != ".toml" or output.is_dir() or not output.parent.is_dir():
+        raise OutputError(f"{output}: the preset must be a .toml file in a folder that exists")
+    check_outputs([output], overwrite=overwrite)
 
     from quatsal.evaluation.tuning import tune
     from quatsal.presets import save_preset

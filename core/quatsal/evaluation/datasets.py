@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -23,6 +23,7 @@ def load_dataset(
     pixels_per_degree: float | None = None,
     drop_first: bool | None = None,
     screen: tuple[int, int] | None = None,
+    ignore: Iterable[Location] = (),
 ) -> Dataset:
     """Read a published data set as it is distributed, or a folder of images with a CSV file.
 
@@ -38,6 +39,8 @@ def load_dataset(
         Whether to leave out each viewing's first fixation. By default only MIT1003's is.
     screen
         Width and height, if positions are on a screen that showed each picture scaled to fit.
+    ignore
+        Folders inside `folder` that hold other pictures than those shown, such as a model's maps.
     """
     if pixels_per_degree is not None and not 0 < pixels_per_degree < math.inf:
         raise SettingsError(f"pixels per degree must be above 0, not {pixels_per_degree:g}")
@@ -48,7 +51,8 @@ def load_dataset(
         for scanpaths in recording.scanpaths.values():
             recording.left_out["at the start of a viewing"] += sum(len(s) > 0 for s in scanpaths)
             scanpaths[:] = [scanpath[1:] for scanpath in scanpaths]
-    return _assemble(recording, pixels_per_degree or recording.pixels_per_degree, screen)
+    catalog = Catalog(recording.pictures, IMAGE_SUFFIXES, map(Path, ignore))
+    return _assemble(recording, catalog, pixels_per_degree or recording.pixels_per_degree, screen)
 
 
 def _recognise(folder: Path, fixations: Location | None) -> Recording:
@@ -94,28 +98,27 @@ def _read(layout: Layout, marker: Path) -> Recording:
 
 
 def _assemble(
-    recording: Recording, degree: float | None, screen: tuple[int, int] | None
+    recording: Recording, catalog: Catalog, degree: float | None, screen: tuple[int, int] | None
 ) -> Dataset:
-    catalog = Catalog(recording.pictures, IMAGE_SUFFIXES)
     matched: dict[Path, list[Doubles]] = defaultdict(list)
     missing = []
-    for name, scanpaths in recording.scanpaths.items():
-        if path := catalog.find(name):
-            matched[path] += scanpaths
-        else:
+    for name, path in catalog.match(recording.scanpaths).items():
+        if path:
+            matched[path] += recording.scanpaths[name]
+        elif name.lower() not in ("total", "sum", "mean", "average"):  # a spreadsheet's last row
             missing.append(name)
     if not matched:
         raise DatasetError(
             f"{recording.pictures}: none of the images in the data is here ({some(missing)})"
             if missing
-            else f"{recording.name}: the data has no fixations"
+            else f"{recording.name}: the data has no fixations with an image name"
         )
     samples, unseen = [], []
     for path in catalog.files:
         if path in matched:
             size = image_size(path)
-            scanpaths = _in_pixels(matched[path], size, screen, recording.relative)
-            sample = make_sample(catalog.name(path), path, size, scanpaths, recording.left_out)
+            points = _in_pixels(matched[path], size, screen, recording.relative)
+            sample = make_sample(catalog.name(path), path, size, points, recording.left_out)
             if len(sample.points):
                 samples.append(sample)
                 continue

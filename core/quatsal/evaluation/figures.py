@@ -47,6 +47,7 @@ def line_chart(curves: Curves, x_label: str, y_label: str) -> str:
 def _axes(x_label: str, y_label: str) -> Axes:
     axes = Figure(figsize=(5.4, 4.2), layout="constrained").subplots()
     axes.set(xlabel=x_label, ylabel=y_label)
+    axes.tick_params(labelsize=8)
     axes.grid(color="0.92")
     axes.spines[["top", "right"]].set_visible(False)
     return axes

@@ -34,14 +34,10 @@ class Trial:
 
 
 class Model:
-    """Makes a map for each picture."""
+    """Makes a map for each picture. Several threads call it at once."""
 
     name: str
     settings: Settings | None = None
-
-    def for_thread(self) -> "Model":
-        """A model that one thread can use while others use theirs."""
-        return self
 
     def map(self, trial: Trial) -> Floats:
         raise NotImplementedError
@@ -57,17 +53,22 @@ class Detecting(Model):
 
     def __init__(self, settings: Settings, name: str = "") -> None:
         self.name, self.settings = name, settings
-        self._detector = Detector(settings)
-
-    def for_thread(self) -> Model:
-        return Detecting(self.settings, self.name)
+        self._idle: list[Detector] = []
 
     def map(self, trial: Trial) -> Floats:
-        return self._detector(trial.image()).grid
+        # Threads borrow detectors, so a wide sweep on many cores needs only a few of each.
+        image = trial.image()
+        try:
+            detector = self._idle.pop()
+        except IndexError:
+            detector = Detector(self.settings)
+        grid = detector(image).grid
+        self._idle.append(detector)
+        return grid
 
 
 class Function(Model):
-    """A function from a BGR image to a map, which several threads call at once."""
+    """A function from a BGR image to a map."""
 
     def __init__(self, function: Callable[[Bytes], ArrayLike]) -> None:
         self.name = getattr(function, "__name__", type(function).__name__)
@@ -86,8 +87,8 @@ class Maps(Model):
         if not folder.is_dir():
             raise DatasetError(f"{folder}: no such folder of maps")
         self.name = str(folder)
-        catalog = Catalog(folder, {*IMAGE_SUFFIXES, ".npy"})
-        files = {sample.name: catalog.find(sample.name) for sample in dataset.samples}
+        catalog = Catalog(folder, {*IMAGE_SUFFIXES, ".npy"}, [s.path for s in dataset.samples])
+        files = catalog.match(sample.name for sample in dataset.samples)
         if missing := [name for name, file in files.items() if not file]:
             raise DatasetError(
                 f"{folder}: no map for {count(len(missing), 'image')} ({some(missing)}); "

@@ -1,7 +1,6 @@
 """One pass over a data set: every model on every picture, on all cores."""
 
 import os
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -40,13 +39,11 @@ class Scorer:
         self, jobs: Sequence[Job], progress: Progress | None = None
     ) -> list[dict[str, Doubles]]:
         """For each job, by metric: each image's score (NaN if it has none), or the mean curve."""
-        samples, local = self.dataset.samples, threading.local()
+        samples = self.dataset.samples
 
         def score(index: int) -> list[Scores]:
-            if not hasattr(local, "jobs"):
-                local.jobs = [(model.for_thread(), metrics) for model, metrics in jobs]
             trial = self.trial(index)
-            return [model.score(trial, metrics) for model, metrics in local.jobs]
+            return [model.score(trial, metrics) for model, metrics in jobs]
 
         tables = [
             {
@@ -55,12 +52,9 @@ class Scorer:
             }
             for _, metrics in jobs
         ]
-        # Pictures of one size go together, so that detectors seldom have to plan again.
-        sizes = [sample.size for sample in samples]
-        order = sorted(range(len(sizes)), key=lambda i: (sizes[i][0] < sizes[i][1], sizes[i]))
         pool = ThreadPoolExecutor(self._threads, "evaluate")
         try:
-            for done, (index, row) in enumerate(zip(order, pool.map(score, order), strict=True), 1):
+            for index, row in enumerate(pool.map(score, range(len(samples)))):
                 for table, scores in zip(tables, row, strict=True):
                     for name, value in scores.items():
                         if name in METRICS:
@@ -68,7 +62,7 @@ class Scorer:
                         else:
                             table[name] += value
                 if progress:
-                    progress(done, len(samples))
+                    progress(index + 1, len(samples))
         finally:
             pool.shutdown(cancel_futures=True)
         for table in tables:

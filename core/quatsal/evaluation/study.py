@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -47,6 +48,8 @@ _HEADINGS = {
     ),
 }
 _NO_VALUE = {"", ".", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null", "none"}
+_UNIT = re.compile(r"\W*(px|pixels?)\W*", re.IGNORECASE)
+_GROUPING = re.compile(r"[ '\u2019](?=\d{3}\b)")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]([.,])\d{3}")
 
 
@@ -100,11 +103,13 @@ class Table:
         rows = self._split(self._lines)
         try:
             for row in rows:
+                if len(row) < 2 or (row[0].startswith("#") and len(row) != width):
+                    continue  # a remark
                 if len(row) != width:
                     if "".join(row[width:]).strip():
                         raise ValueError(f"{len(row)} cells, but the header has {width}")
                     row += [""] * (width - len(row))
-                if row[x] == self._header[x] or (row[0].startswith("#") and not row[y].strip()):
+                if row[x] == self._header[x] or _UNIT.fullmatch(row[x]):
                     continue
                 if name := row[image].strip():
                     who = self.path.name if subject is None else row[subject].strip().casefold()
@@ -136,11 +141,11 @@ class _Numbers:
     def read(self, cell: str, into: "array[float]", line: int) -> float:
         if cell.isdecimal():
             return float(cell)
-        text = cell.strip().lower().removesuffix("px").strip().replace("\N{MINUS SIGN}", "-")
+        text = normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
+        text = text.strip().lower().removesuffix("px").strip()
         if text in _NO_VALUE:
             return math.nan
-        if "," in text or not text.isascii() or " " in text or "'" in text:
-            text = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3}\b)", "", text)
+        text = _GROUPING.sub("", text)
         mark = "," if text.rfind(",") > text.rfind(".") else "."
         if _AMBIGUOUS.fullmatch(text):
             self._doubtful.append((into, len(into), text, line))

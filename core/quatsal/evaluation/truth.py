@@ -1,6 +1,6 @@
 """What a map is scored against: one picture's fixations, and those of all the others."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -85,6 +85,7 @@ class Truth:
         scores: Scores = {}
         if "shuffled_auc" in names or "shuffled_roc" in names:
             ranking = metrics.Ranking(positives, metrics.read_at(saliency, *self._negatives))
+            ways: dict[str, Callable[[], float | Doubles]]
             ways = {"shuffled_auc": ranking.auc, "shuffled_roc": ranking.roc}
             scores |= {name: ways[name]() for name in names if name in ways}
         if len(scores) == len(names):

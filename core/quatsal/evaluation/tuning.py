@@ -17,7 +17,7 @@ from quatsal.settings import MAX_SIDE, Settings, choose
 
 SIGMAS = (0.01, 0.02, 0.03, 0.039, 0.05, 0.065, 0.08, 0.1, 0.13)
 SCALES = ((1,), (0.5,), (2,), (0.5, 1), (1, 2), (0.5, 1, 2), (1, 2, 4))
-WEIGHTS = (0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.8, 1, 1.5, 2.5, 5)
+WEIGHTS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.8, 1, 1.5, 2.5, 5)
 BALANCES = ((1, 1), (1, 0.7), (0.7, 1), (1, 0.4), (0.4, 1), (1, 0.1), (0.1, 1))
 ROUNDS = 2
 _KEEP_BYTES = 400 * 2**20
@@ -97,10 +97,6 @@ def _steps(start: Settings) -> Iterator[Callable[[Settings], list[Settings]]]:
     """The ways to vary one parameter."""
     yield lambda now: [now.replace(sigma=sigma) for sigma in SIGMAS]
     if "weights" in start.entry.uses:
-        yield lambda now: [
-            now.replace(weights=(first, *now.channel_weights[1:]))
-            for first in WEIGHTS
-            if first or any(now.channel_weights[1:])
-        ]
+        yield lambda now: [now.replace(weights=(w, *now.channel_weights[1:])) for w in WEIGHTS]
         yield lambda now: [now.replace(weights=(now.channel_weights[0], *b)) for b in BALANCES]
     yield lambda now: [now.replace(scales=s) for s in SCALES if max(s) * max(now.size) <= MAX_SIDE]

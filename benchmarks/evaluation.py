@@ -1,0 +1,81 @@
+"""Wall time and peak memory of whole `quatsal evaluate` commands, start-up included, on all cores
+and with kernels already compiled. The large studies are 640x480 JPEG frames of the demo scene, each
+with 100 random fixations by 10 observers in one CSV file, scored by every metric with all reference
+rows. Itti-Koch is the median of calls to a `Detector` on changing frames, on one thread."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import quatsal
+from benchmarks.figures import DATA, Figure, interleave, show
+from quatsal.arrays import Bytes
+
+
+def _command(*arguments: object) -> tuple[float, float]:
+    """Seconds, and peak megabytes."""
+    words = [sys.executable, "-m", "quatsal_app", "evaluate", *map(str, arguments)]
+    start = time.perf_counter()
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"failed: {words}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def _study(folder: Path, frames: list[Bytes], images: int) -> Path:
+    folder.mkdir()
+    random = np.random.default_rng(0)
+    with (folder / "fixations.csv").open("w") as table:
+        table.write("image,x,y,subject\n")
+        for number in range(images):
+            file = folder / f"{number}.jpg"
+            if number < len(frames):
+                cv2.imwrite(str(file), frames[number])
+            else:
+                file.hardlink_to(folder / f"{number % len(frames)}.jpg")
+            points = enumerate(random.normal((320, 240), 80, (100, 2)).tolist())
+            table.writelines(f"{file.name},{x:.1f},{y:.1f},{n // 10}\n" for n, (x, y) in points)
+    return folder
+
+
+def _itti(frames: list[Bytes]) -> Figure:
+    threads, detector = cv2.getNumThreads(), quatsal.Detector(algorithm="itti")
+    cv2.setNumThreads(1)
+    times = interleave({"itti": lambda n: detector(frames[n % len(frames)], time=n / 30)}, 200)
+    cv2.setNumThreads(threads)
+    return Figure("Itti-Koch, 640x480 stream", float(np.median(times["itti"])) * 1e3, "ms", 10)
+
+
+def measure() -> list[Figure]:
+    with quatsal.open_source("demo", size=(640, 480)) as source:
+        frames = [frame.image.copy() for frame in itertools.islice(source, 40)]
+    figures = [_itti(frames)]
+    with tempfile.TemporaryDirectory() as scratch:
+        _command(_study(Path(scratch, "warm"), frames, 2), "--paper-table")
+        _command(Path(scratch, "warm"))
+        small, _ = _command(_study(Path(scratch, "small"), frames, 1000))
+        large, memory = _command(_study(Path(scratch, "large"), frames, 10_000))
+    if (toronto := DATA / "gaze" / "toronto").is_dir():
+        one = float(np.median([_command(toronto)[0] for _ in range(3)]))
+        figures += [
+            Figure("Toronto, one configuration", one, "s", 3),
+            Figure("Toronto, `--paper-table`", _command(toronto, "--paper-table")[0], "s", 30),
+        ]
+    return [
+        *figures,
+        Figure("10,000 images", large, "s", note=f"1,000 take {small:.1f} s"),
+        Figure("10,000 images over 1,000, time", large / small, "x", 10),
+        Figure("10,000 images, peak memory", memory, "MB", 1000),
+    ]
+
+
+if __name__ == "__main__":
+    show(measure())

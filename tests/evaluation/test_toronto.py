@@ -1,0 +1,34 @@
+"""The published figures, through the loader, the detector and the metrics that users get."""
+
+import pytest
+
+from quatsal import Settings
+from quatsal.evaluation import evaluate
+
+PAPER = {
+    ("qdct", "1"): {"lab": 0.7180, "yuv": 0.7079, "icopp": 0.7039, "rgb": 0.7056},
+    ("qdct", "1,2"): {"lab": 0.7191, "yuv": 0.7107, "icopp": 0.7070, "rgb": 0.7088},
+    ("eigenpqft", "1"): {"lab": 0.7141, "yuv": 0.7006, "icopp": 0.6982, "rgb": 0.7006},
+}
+FLOORS = {
+    Settings(algorithm=algorithm, scales=scales, color_space=space, weights="equal"): figure - 0.005
+    for (algorithm, scales), figures in PAPER.items()
+    for space, figure in figures.items()
+} | {Settings(algorithm="itti"): 0.6492}
+
+
+@pytest.fixture(scope="module")
+def found(data):
+    return evaluate(data / "gaze" / "toronto", FLOORS, metrics=["shuffled_auc"])
+
+
+def test_the_papers_figures_are_reached(found):
+    scores = {result.settings: result.scores["shuffled_auc"].mean for result in found.results}
+    assert {key: scores[key] for key, floor in FLOORS.items() if scores[key] < floor} == {}
+    assert max(scores.values()) < 0.73
+
+
+def test_the_protocol(found):
+    assert (len(found.dataset.samples), found.dataset.fixations) == (120, 11_199)
+    assert [row.name for row in found.references] == ["chance", "centre blob"]
+    assert found.references[1].scores["shuffled_auc"].mean == pytest.approx(0.5, abs=0.005)
