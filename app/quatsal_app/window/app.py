@@ -86,7 +86,7 @@ def _short_pauses(window: MainWindow) -> Iterator[None]:
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
     # A full collection over all that numba leaves behind takes several frames' time.
-    window.stage.painted.connect(lambda _: gc.freeze(), Qt.ConnectionType.SingleShotConnection)  # type: ignore[call-arg]
+    window.stage.painted.connect(lambda _: gc.freeze(), Qt.ConnectionType.SingleShotConnection)
     try:
         yield
     finally:

@@ -10,8 +10,8 @@ from quatsal.yuv import YuvImage
 def fit(picture: Bytes | YuvImage, size: tuple[int, int]) -> Bytes:
     """A new, opaque BGRA array of `size` (width, height), from a BGR array or decoded video."""
     if isinstance(picture, YuvImage):
-        planes = cv2.merge([_resize(plane, size) for plane in picture.planes])
-        bgr = cv2.transform(planes, picture.to_rgb[::-1] * np.float32([1, 1, 1, 255]))
+        bgr = cv2.merge([_resize(plane, size) for plane in picture.planes])
+        cv2.transform(bgr, picture.to_rgb[::-1] * np.array([1, 1, 1, 255], np.float32), bgr)
     else:
         bgr = _resize(picture, size)
     return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2BGRA), np.uint8)

@@ -29,6 +29,7 @@ SHAPES = {
     "folder": '<path d="M3 7a2 2 0 0 1 2-2h4l2 2.5h8a2 2 0 0 1 2 2V17a2 2 0 0 1-2 2H5a2 2 0 0 '
     '1-2-2z"/>',
     "stream": _RING + '<ellipse cx="12" cy="12" rx="3.6" ry="8.5"/><path d="M3.5 12h17"/>',
+    "recent": _RING + '<path d="M12 7.5V12l3 2"/>',
     "demo": '<circle cx="7" cy="7" r="3"/><circle cx="7" cy="17" r="3"/>'
     f'<circle cx="17" cy="17" r="3"/><circle {_SOLID} cx="17" cy="7" r="3"/>',
     "peaks": '<circle cx="12" cy="12" r="6.5"/><path d="M12 2.5v5m0 9v5M2.5 12h5m9 0h5"/>',

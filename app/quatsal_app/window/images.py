@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PyQt6.QtGui import QImage
 
@@ -25,4 +25,5 @@ def to_qimage(array: Bytes) -> QImage:
     if not array.flags.c_contiguous:
         array = array.copy()
     height, width = array.shape[:2]
-    return QImage(array.data, width, height, array[0].nbytes, _FORMATS[array.shape[2:]])
+    pixels = cast(bytes, array.data)
+    return QImage(pixels, width, height, array[0].nbytes, _FORMATS[array.shape[2:]])

@@ -27,6 +27,7 @@ class Model:
         self.cameras: tuple[tuple[int, str], ...] = ()
         self.observers: list[Callable[[str], None]] = []
         self._editing = Lock()
+        self._refusal: Notice | None = None
 
     def publish(self, **fields: Any) -> None:
         for name, value in fields.items():
@@ -45,7 +46,11 @@ class Model:
             with self._editing:
                 self.state = change(self.state)
         except SettingsError as error:
-            self.tell(Notice(str(error), "warning"))
+            self._refusal = Notice(str(error), "warning")
+            self.tell(self._refusal)
+        else:
+            if self.notice is self._refusal:
+                self.publish(notice=None)
         # Also after a refusal, so that the control goes back to the value in force.
         self._announce("state")
 

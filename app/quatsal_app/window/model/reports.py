@@ -45,6 +45,7 @@ class Playback(NamedTuple):
     """Whether it can play, which a single picture cannot."""
     seekable: bool = False
     duration: float | None = None
+    rate: float | None = None
 
     @property
     def playing(self) -> bool:
@@ -93,7 +94,6 @@ class Shot:
     size: tuple[int, int]
     name: str
     position: float
-    """In the units of `Playback.duration`."""
     captured: float
     serial: int
     """Counts the frames that the source has offered, shown or not."""

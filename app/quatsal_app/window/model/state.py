@@ -36,7 +36,7 @@ class State:
     mirror: bool = False
     loop: bool = True
     inside: bool = False
-    inside_height: int = 180
+    inside_height: int = 160
     controls: bool = True
     theme: str = THEMES[0]
     geometry: str = ""

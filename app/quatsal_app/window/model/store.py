@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -53,6 +54,8 @@ def save(state: State, path: Path) -> None:
 def _parse(values: object) -> State:
     if not isinstance(values, dict) or values.pop("version", None) != VERSION:
         raise ValueError("they are not in a format that this release knows")
-    values = {key: tuple(item) if isinstance(item, list) else item for key, item in values.items()}
-    panes = tuple(Settings().replace(**pane) for pane in values.pop("panes", [{}]))
-    return State(panes=panes, **values)
+    fields: dict[str, Any] = {
+        key: tuple(item) if isinstance(item, list) else item for key, item in values.items()
+    }
+    panes = tuple(Settings().replace(**pane) for pane in fields.pop("panes", [{}]))
+    return State(panes=panes, **fields)

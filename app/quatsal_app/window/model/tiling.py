@@ -24,7 +24,7 @@ def tile(count: int, space: tuple[int, int], aspect: float, gap: int, caption: i
     # Of layouts that tie, the one with the fewest columns is the most even.
     columns = max(range(1, count + 1), key=width_in)
     width = max(int(width_in(columns)), 1)
-    height = max(round(width / aspect), 1)
+    height = max(int(width / aspect + 1e-6), 1)
     step_x, step_y = width + gap, height + caption + gap
     left = (space[0] + gap - columns * step_x) // 2
     top = (space[1] + gap - math.ceil(count / columns) * step_y) // 2

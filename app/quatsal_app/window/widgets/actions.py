@@ -11,12 +11,14 @@ from quatsal.palette import STYLES
 from quatsal.registry import ALGORITHMS
 from quatsal.settings import Settings
 from quatsal_app.window.icons import icon
+from quatsal_app.window.model.reports import Notice
 from quatsal_app.window.model.state import LAYERS, MAX_PANES, THEMES
 from quatsal_app.window.widgets.errands import Errands
 from quatsal_app.window.widgets.link import Link
 from quatsal_app.window.work.worker import Worker
 
 _JUMP = 5.0
+_WAY_OUT = Notice("Press Esc to leave full screen.")
 _SWITCHES = {
     "peaks": ("&Peaks", "P", "peaks"),
     "regions": ("&Regions", "B", "regions"),
@@ -62,7 +64,6 @@ class Actions(dict[str, QAction]):
         add("about", "&About quatsal", errands.about)
         for name, (text, keys, shape) in _SWITCHES.items():
             add(name, text, partial(self._flip, name), keys, shape).setCheckable(True)
-            self[name].setIconVisibleInMenu(False)
         self._choices("style", {name: str(key) for key, name in enumerate(STYLES, 1)})
         self._choices("layer", dict(zip(LAYERS, ("S", "M", "Z"), strict=True)))
         self._choices("theme", dict.fromkeys(THEMES, ""))
@@ -71,7 +72,6 @@ class Actions(dict[str, QAction]):
             show = partial(self._show_panes, count)
             action = add(f"panes.{count}", text, show, f"Ctrl+{count}", f"panes{count}")
             action.setCheckable(True)
-            action.setIconVisibleInMenu(False)
             counts.addAction(action)
         link.watch(self._follow_state, "state")
         link.watch(self._follow_playback, "playback", "recording")
@@ -85,6 +85,7 @@ class Actions(dict[str, QAction]):
         self[name] = action = QAction(self._window)
         action.setShortcuts([QKeySequence(key) for key in keys.split(";") if key])
         action.triggered.connect(lambda: run())
+        action.setIconVisibleInMenu(False)
         self._describe(name, text, shape)
         # On the window, so that the keys work while the menu bar is hidden.
         self._window.addAction(action)
@@ -123,6 +124,10 @@ class Actions(dict[str, QAction]):
 
     def _toggle_full_screen(self) -> None:
         self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
+        if self._window.isFullScreen() and not self._model.notice:
+            self._model.tell(_WAY_OUT)
+        elif self._model.notice is _WAY_OUT:
+            self._model.publish(notice=None)
 
     def _follow_state(self) -> None:
         state = self._model.state

@@ -15,6 +15,7 @@ _LINGER_MS = 6000
 _PATIENCE_MS = 400
 """A shorter wait than this is not worth a card."""
 _LONGEST = 400
+_WIDEST = 720
 
 
 class _Card(QFrame):
@@ -49,7 +50,7 @@ class Banner(_Card):
     def __init__(
         self, link: Link, stage: QWidget, open_source: Callable[[str], None], browse: QAction
     ) -> None:
-        super().__init__(stage, 0, 540)
+        super().__init__(stage, 0, _WIDEST)
         self._model = link.model
         self._sign = QLabel()
         self.text = label()
@@ -66,6 +67,8 @@ class Banner(_Card):
             button.clicked.connect(self._dismiss)
         self._source, self._folder = "", QUrl()
         buttons = (self.retry, self.browse, self.demo)
+        for button in (*buttons, self.reveal):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._ways = holder(row(*buttons, None, spacing=6, margins=(28, 4, 0, 6)))
         close = QAction(icon("close"), "Dismiss", self)
         close.triggered.connect(self._dismiss)
@@ -98,6 +101,9 @@ class Banner(_Card):
         self.reveal.setVisible(notice.file is not None)
         if notice.level == "info":
             self._timer.start(_LINGER_MS)
+        words = self.text.fontMetrics().horizontalAdvance(self.text.text())
+        buttons = 420 if notice.source is not None else 0
+        self._widest = min(max(words + 100 + 120 * bool(notice.file), buttons), _WIDEST)
         self._appear()
 
 

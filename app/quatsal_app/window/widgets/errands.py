@@ -44,7 +44,7 @@ class Errands:
         dialog.setTextValue(start)
         dialog.setOkButtonText("Open")
         dialog.resize(460, 0)
-        dialog.textValueSelected.connect(lambda text: text.strip() and self.take(text.strip()))
+        dialog.textValueSelected.connect(lambda text: self.take(text.strip()))
         dialog.open()
 
     def reopen(self, spec: str) -> None:
@@ -58,7 +58,7 @@ class Errands:
         """Open a source, or load a preset."""
         if name.lower().endswith(".toml") and "://" not in name:
             self._load_preset(name)
-        else:
+        elif name:
             self._worker.open(name)
 
     @staticmethod

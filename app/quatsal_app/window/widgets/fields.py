@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QFontMetrics
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QStyledItemDelegate, QWidget
 
 from quatsal.settings import as_text
 from quatsal_app.window.parts import Item, Segments, Slider, label, row
 from quatsal_app.window.theme import font
 
-_LABEL_WIDTH = 92
-_MOST_SEGMENTS = 4
+_LABEL_WIDTH = 96
+_CONTROL_WIDTH = 196
 
 
 class Field(QWidget):
@@ -135,5 +136,6 @@ class SegmentField(Field):
 
 def choice_field(name: str, choices: Mapping[str, str]) -> Field:
     """Segments if they fit on a line, or else a list."""
-    fits = len(choices) <= _MOST_SEGMENTS and len("".join(choices.values())) < 22
-    return (SegmentField if fits else ListField)(name, choices)
+    metrics = QFontMetrics(font(12))
+    width = sum(metrics.horizontalAdvance(text) + 18 for text in choices.values())
+    return (SegmentField if width <= _CONTROL_WIDTH else ListField)(name, choices)

@@ -2,8 +2,8 @@
 
 import html
 
-from PyQt6.QtCore import QRectF, Qt
-from PyQt6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
 from quatsal.settings import COLOR_SPACES
@@ -11,9 +11,9 @@ from quatsal_app.window.images import to_qimage
 from quatsal_app.window.model.model import Model
 from quatsal_app.window.model.tiling import tile
 from quatsal_app.window.parts import column, label
-from quatsal_app.window.theme import colors, font
+from quatsal_app.window.theme import colors
 from quatsal_app.window.widgets.link import Link
-from quatsal_app.window.widgets.marks import round_corners
+from quatsal_app.window.widgets.marks import round_corners, write
 
 _CAPTION = 22
 _SIGNS = " Orange is positive and blue negative, on one scale for all four parts."
@@ -27,7 +27,7 @@ _PANELS = (
     ),
     (
         "Eigenangle",
-        "Each frequency's angle from the scalar axis, from 0 (red) to 180° (violet). It plays the "
+        "Each frequency's angle from the scalar axis, from 0 (blue) to 180° (yellow). It plays the "
         "part of a complex number's phase: it says where things are.",
     ),
     (
@@ -44,10 +44,9 @@ class Inside(QWidget):
         self._area = QWidget()
         self._aspect = 4 / 3
         self.tiles = [_Tile(link.model, index, self._area) for index in range(len(_PANELS))]
-        self._heading = label(role="heading")
+        self._heading = label("INSIDE THE QUATERNION", "heading")
         self.setLayout(column(self._heading, self._area, spacing=2, margins=(14, 12, 14, 12)))
         self._heading.setFixedHeight(16)
-        self._heading.setText("INSIDE THE QUATERNION")
         self.setMinimumHeight(130)
         link.watch(self._refresh, "shot")
 
@@ -81,7 +80,7 @@ class _Tile(QWidget):
     def paintEvent(self, event: QPaintEvent | None) -> None:
         shot, theme = self._model.shot, colors()
         area = QRectF(self.rect().adjusted(0, _CAPTION, 0, 0))
-        line = QRectF(0, 0, self.width(), _CAPTION - 3)
+        line = QRectF(0, 0, self.width(), _CAPTION - 4)
         with QPainter(self) as painter:
             if shot and shot.panels:
                 painter.drawImage(area, to_qimage(shot.panels[self._index]))
@@ -89,13 +88,8 @@ class _Tile(QWidget):
                 painter.fillRect(area, QColor(theme.field))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             round_corners(painter, area, 5, theme.panel)
-            for text, weight, color, side in (
-                (self._name, QFont.Weight.DemiBold, theme.text, Qt.AlignmentFlag.AlignLeft),
-                (self._term(), QFont.Weight.Normal, theme.muted, Qt.AlignmentFlag.AlignRight),
-            ):
-                painter.setFont(font(12, weight))
-                painter.setPen(QColor(color))
-                painter.drawText(line, side | Qt.AlignmentFlag.AlignVCenter, text)
+            write(painter, line, self._name, theme.text, strong=True)
+            write(painter, line, self._term(), theme.muted)
 
     def _term(self) -> str:
         settings = self._model.state.settings

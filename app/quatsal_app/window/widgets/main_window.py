@@ -33,7 +33,7 @@ from quatsal_app.window.widgets.toolbar import Toolbar
 from quatsal_app.window.widgets.transport import Transport
 from quatsal_app.window.work.worker import Worker
 
-_SIDEBAR_WIDTH = 320
+_SIDEBAR_WIDTH = 328
 _CONTROL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home)
 
 
@@ -62,6 +62,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(1280, 720)
         self.restoreGeometry(QByteArray.fromBase64(model.state.geometry.encode(errors="ignore")))
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
         link.watch(self._follow_state, "state")
         link.watch(self._show_title, "playback")
 

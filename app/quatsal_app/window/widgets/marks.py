@@ -20,6 +20,26 @@ def round_corners(painter: QPainter, area: QRectF, radius: float, behind: str) -
     painter.fillPath(corners, QColor(behind))
 
 
+def write(
+    painter: QPainter,
+    line: QRectF,
+    text: str,
+    color: str,
+    *,
+    strong: bool = False,
+    last: bool = False,
+) -> None:
+    """Write as much of `text` as fits at the start or the end of `line`, and take that off it."""
+    painter.setFont(font(12, QFont.Weight.DemiBold if strong else QFont.Weight.Normal))
+    painter.setPen(QColor(color))
+    metrics = painter.fontMetrics()
+    fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(line.width()))
+    side = Qt.AlignmentFlag.AlignRight if last else Qt.AlignmentFlag.AlignLeft
+    painter.drawText(line, side | Qt.AlignmentFlag.AlignVCenter, fitted)
+    used = metrics.horizontalAdvance(fitted) + 7
+    line.adjust(*((0, 0, -used, 0) if last else (used, 0, 0, 0)))
+
+
 def draw_boxes(painter: QPainter, area: QRectF, view: View) -> None:
     for x, y, width, height in view.boxes:
         box = QRectF(_place(area, x, y), _place(area, x + width, y + height))
@@ -36,7 +56,7 @@ def draw_peaks(painter: QPainter, area: QRectF, view: View) -> None:
         path = QPainterPath()
         path.addEllipse(center, radius, radius)
         _outline(painter, path, 1.6)
-        reach = (radius + 3) * 0.7071
+        reach = max(radius + 3, 15) * 0.7071
         badge = QRectF(center.x() + reach - 7.5, center.y() - reach - 7.5, 15, 15)
         _plate(painter, _keep_within(badge, area), str(rank), _WHITE, _INK)
 

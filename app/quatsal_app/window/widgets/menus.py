@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtGui import QAction
+from PyQt6.QtGui import QAction, QKeySequence, QShortcut
 from PyQt6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from quatsal_app.window.icons import icon
@@ -15,12 +15,12 @@ from quatsal_app.window.work.worker import Worker
 
 # Actions by name: "|" is a separator, and a name that ends in "." stands for all its choices.
 _MENUS = {
-    "&File": "file folder url demo | record snapshot output | quit",
-    "&Detector": "next previous reset | load save | command python",
-    "&Playback": "play | back forward rewind skip start | loop mirror",
-    "&View": "style. | layer. | peaks regions legend | inside controls fullscreen |",
-    "&Compare": "panes. | pane",
-    "&Help": "about",
+    "File": "file folder url demo | record snapshot output | quit",
+    "Detector": "next previous reset | load save | command python",
+    "Playback": "play | back forward rewind skip start | loop mirror",
+    "View": "style. | layer. | peaks regions legend | inside controls fullscreen |",
+    "Compare": "panes. | pane",
+    "Help": "about",
 }
 
 
@@ -32,18 +32,23 @@ class Menus:
         self._actions = actions
         self.bar = QMenuBar(window)
         menus = {title: self._menu(title, names) for title, names in _MENUS.items()}
-        for menu in menus.values():
+        for title, menu in menus.items():
             self.bar.addMenu(menu)
-        menus["&View"].addMenu(self._menu("&Theme", "theme."))
+            # The key of a mnemonic, without the underline that Fusion would always draw.
+            key = QShortcut(QKeySequence.mnemonic(f"&{title}"), self.bar)
+            key.activated.connect(partial(self.bar.setActiveAction, menu.menuAction()))
+        menus["View"].addMenu(self._menu("&Theme", "theme."))
+        for action in menus["File"].actions():
+            action.setIconVisibleInMenu(True)
         self.cameras, self.recent = self._menu("Open &camera", ""), self._menu("Open r&ecent", "")
         self.cameras.setIcon(icon("camera"))
+        self.recent.setIcon(icon("recent"))
         self.sources = self._menu("Source", "file folder url demo")
-        menus["&File"].insertMenu(actions["file"], self.cameras)
+        menus["File"].insertMenu(actions["file"], self.cameras)
         self.sources.insertMenu(actions["file"], self.cameras)
-        menus["&File"].insertMenu(actions["demo"], self.recent)
+        menus["File"].insertMenu(actions["demo"], self.recent)
         self.sources.insertMenu(actions["demo"], self.recent)
-        for menu in (menus["&File"], self.sources):
-            menu.aboutToShow.connect(worker.find_cameras)
+        self.cameras.aboutToShow.connect(worker.find_cameras)
         self.recent.aboutToShow.connect(self._list_recent)
         link.watch(self._list_cameras, "cameras")
 

@@ -84,19 +84,9 @@ class Pane(QWidget):
         line.setLeft(26)
 
         details = wording.describe(view.settings, [other.settings for other in shot.views])
-        left, right = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
-        for text, weight, color, side in (
-            (view.settings.entry.label, QFont.Weight.DemiBold, theme.text, left),
-            (wording.milliseconds(view.latency), QFont.Weight.Normal, theme.muted, right),
-            (details, QFont.Weight.Normal, theme.muted, left),
-        ):
-            painter.setFont(font(12, weight))
-            painter.setPen(QColor(color))
-            metrics = painter.fontMetrics()
-            fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(line.width()))
-            painter.drawText(line, side | Qt.AlignmentFlag.AlignVCenter, fitted)
-            used = metrics.horizontalAdvance(fitted) + 8
-            line.adjust(*((used, 0, 0, 0) if side == left else (0, 0, -used, 0)))
+        marks.write(painter, line, view.settings.entry.label, theme.text, strong=True)
+        marks.write(painter, line, wording.milliseconds(view.latency), theme.muted, last=True)
+        marks.write(painter, line, details, theme.muted)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         area = self.picture

@@ -2,28 +2,27 @@
 
 from time import perf_counter
 
-from PyQt6.QtCore import QSize, Qt, QTimer
-from PyQt6.QtGui import QFont
+from PyQt6.QtCore import QPoint, QSize, Qt, QTimer
+from PyQt6.QtGui import QFont, QResizeEvent
 from PyQt6.QtWidgets import QMenu, QPushButton, QWidget
 
-from quatsal_app.window.icons import SHAPES, icon
+from quatsal_app.window.icons import icon
 from quatsal_app.window.model.wording import clock
-from quatsal_app.window.parts import Segments, literal, row, styled, tool_button
+from quatsal_app.window.parts import Segments, label, literal, row, styled, tool_button
 from quatsal_app.window.theme import font
 from quatsal_app.window.widgets.actions import Actions
 from quatsal_app.window.widgets.link import Link
-
-_SOURCE_WIDTH = 220
 
 
 class Toolbar(QWidget):
     def __init__(self, link: Link, actions: Actions, sources: QMenu) -> None:
         super().__init__()
         self._model = link.model
-        self.source = self._button("source", _SOURCE_WIDTH)
-        self.source.setMenu(sources)
+        self.source = self._button("source", 120, 220)
+        self.source.clicked.connect(lambda: sources.popup(self.source.mapToGlobal(QPoint(0, 34))))
         self.source.setAccessibleName("Source")
-        self.record = self._button("record", 94)
+        self.source.setLayout(row(None, label(role="chevron"), margins=(0, 0, 9, 0)))
+        self.record = self._button("record", 94, 94)
         self.record.setCheckable(True)
         self.record.clicked.connect(actions["record"].trigger)
         self.record.clicked.connect(self._show_recording)
@@ -40,26 +39,34 @@ class Toolbar(QWidget):
             for name in ("peaks", "regions", "inside", "snapshot", "controls")
         )
         items = (self.source, 10, styles, 6, peaks, regions, None, 10, panes, 6, inside, controls)
-        self.setLayout(row(*items, 14, snapshot, 2, self.record, spacing=4, margins=(14, 6, 16, 9)))
+        line = row(*items, 14, snapshot, 2, self.record, spacing=4, margins=(14, 6, 16, 9))
+        line.setStretch(0, 100)
+        self.setLayout(line)
         link.watch(self._show_source, "playback")
         link.watch(self._show_recording, "recording", "playback")
 
     @staticmethod
-    def _button(role: str, width: int) -> QPushButton:
+    def _button(role: str, narrowest: int, widest: int) -> QPushButton:
         button = styled(QPushButton(), role)
-        button.setFixedWidth(width)
+        button.setMinimumWidth(narrowest)
+        button.setMaximumWidth(widest)
         button.setIconSize(QSize(18, 18))
         button.setFont(font(13, QFont.Weight.Medium))
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         return button
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self._show_source()
+
     def _show_source(self) -> None:
         playback = self._model.playback
         name = self.source.fontMetrics().elidedText(
-            playback.name or "Choose a source", Qt.TextElideMode.ElideMiddle, _SOURCE_WIDTH - 66
+            playback.name or "Choose a source",
+            Qt.TextElideMode.ElideMiddle,
+            self.source.width() - 66,
         )
         self.source.setText(" " + literal(name))
-        self.source.setIcon(icon(playback.kind if playback.kind in SHAPES else "file"))
+        self.source.setIcon(icon(playback.kind or "file"))
         self.source.setAccessibleDescription(playback.name)
 
     def _show_recording(self) -> None:

@@ -39,5 +39,11 @@ class Transport(QWidget):
         duration = playback.duration if playback.seekable else None
         self.bar.setEnabled(bool(duration))
         self.bar.show_value(round(_STEPS * position / duration) if duration else 0)
-        self.now.setText(clock(position))
-        self.end.setText(clock(duration) if duration else "Live" if playback.moving else "")
+        if playback.kind == "folder" and playback.rate and duration:
+            now, end = f"{position * playback.rate + 1:.0f}", f"{duration * playback.rate:.0f}"
+        elif playback.moving:
+            now, end = clock(position), clock(duration) if duration else "Live"
+        else:
+            now = end = ""
+        self.now.setText(now)
+        self.end.setText(end)

@@ -56,10 +56,7 @@ class Engine:
         if self._model.recording:
             self._output.stop()
         elif self._drawn:
-            capture = self.player.capture
-            self._output.start(
-                self._compose(*self._drawn), capture.source.rate if capture else None
-            )
+            self._output.start(self._compose(*self._drawn))
 
     def snapshot(self) -> None:
         if self._drawn:
@@ -90,9 +87,12 @@ class Engine:
 
     def _draw(self, frame: Frame, state: State, viewport: Size) -> Shot:
         picture = fit(frame.picture, viewport)
+        pictures = [picture, *(picture.copy() for _ in self._lanes[1:])]
         selected = self._lanes[state.selected].result(state)
         return Shot(
-            views=tuple(lane.view(state, picture) for lane in self._lanes),
+            views=tuple(
+                lane.view(state, own) for lane, own in zip(self._lanes, pictures, strict=True)
+            ),
             panels=quaternion.panels(selected) if state.inside else (),
             ramp=colors(state.colormap)[None, :, ::-1].copy(),
             size=frame.size,

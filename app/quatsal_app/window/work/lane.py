@@ -19,6 +19,7 @@ from quatsal_app.window.model.state import State
 
 _FULL_MOTION = 0.25
 """The change in luma at the bright end of the colour map."""
+_FAINTEST = 0.1
 _LATENCY_FRAMES = 31
 
 
@@ -29,6 +30,7 @@ class Lane:
         self._steady = Steady()
         self._latencies: deque[float] = deque(maxlen=_LATENCY_FRAMES)
         self._done: tuple[Frame, Settings] | None = None
+        self._top_scale = 1.0
         self._exact: Saliency
         self._steadied: Saliency
 
@@ -43,6 +45,7 @@ class Lane:
             self._detector.configure(settings)
             self._steady.reset()
             self._latencies.clear()
+            self._top_scale = 1.0
             self._detector(frame.picture, frame.time)  # makes the plans, which are not latency
         elif frame.time is None:
             self._steady.reset()
@@ -65,22 +68,23 @@ class Lane:
                 _FULL_MOTION,
             )
         if state.layer == "scale" and result.scale is not None:
-            top = float(result.scale.max()) or 1.0
-            return "scale", result.with_grid(result.scale / top), top
+            # A flat place has a scale too, but it means nothing.
+            scale = result.scale * (result.grid >= _FAINTEST)
+            self._top_scale = top = max(self._top_scale, float(scale.max()))
+            return "scale", result.with_grid(scale / top), top
         return "saliency", result, 1.0
 
     def view(self, state: State, picture: Bytes) -> View:
-        """Draw over `picture`, which is the frame at the size of the pane."""
+        """Draw on `picture`, which is the frame at the size of the pane."""
         result = self.result(state)
         layer, shown, top = self.layer(state)
-        image = overlay(
-            picture, shown, style=state.style, colormap=state.colormap, opacity=state.opacity
-        )
+        style, colormap, opacity = state.style, state.colormap, state.opacity
+        overlay(picture, shown, style=style, colormap=colormap, opacity=opacity, out=picture)
         width, height = result.frame_size
         peaks = []
         for x, y, _ in result.peaks(state.peak_count) if state.peaks else ():
-            diameter = None if result.scale is None else result.scale_at(x, y) / width
-            peaks.append(((x + 0.5) / width, (y + 0.5) / height, diameter))
+            diameter = result.scale_at(x, y)
+            peaks.append(((x + 0.5) / width, (y + 0.5) / height, diameter and diameter / width))
         boxes = [region.box for region in result.regions()] if state.regions else []
         remark = ""
         if layer != state.layer:
@@ -91,7 +95,7 @@ class Lane:
             remark = "No motion"
         return View(
             settings=result.settings,
-            image=image,
+            image=picture,
             values=result.motion if layer == "motion" else shown.grid * top,
             layer=layer,
             top=top,

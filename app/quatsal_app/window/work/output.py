@@ -40,7 +40,7 @@ def compose(frame: Frame, results: Sequence[Saliency], state: State) -> Picture:
     canvas = np.zeros(((len(results) + 1) // 2 * height, 2 * width, 3), np.uint8)
     for index, result in enumerate(results):
         top, left = index // 2 * height, index % 2 * width
-        canvas[top : top + height, left : left + width] = layout(picture, result)
+        canvas[top : top + height, left : left + width] = np.asarray(layout(picture, result))
     return canvas
 
 
@@ -59,9 +59,9 @@ class Output:
             file.write(encoded.data)
         self._saved(path)
 
-    def start(self, picture: Picture, rate: float | None) -> None:
+    def start(self, picture: Picture) -> None:
         path = self._new_path(platformdirs.user_videos_path(), ".mp4")
-        self._recorder = Recorder(path, rate=rate)
+        self._recorder = Recorder(path)
         now = time.perf_counter()
         self._model.publish(recording=Recording(path, now))
         self.write(picture, now)

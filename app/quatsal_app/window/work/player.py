@@ -7,7 +7,7 @@ from quatsal.errors import QuatsalError
 from quatsal.media.addresses import without_secrets
 from quatsal.media.cameras import list_cameras
 from quatsal.media.capture import Capture
-from quatsal.media.frame import Frame, Size
+from quatsal.media.frame import SLIDE_SECONDS, Frame, Size
 from quatsal.media.sources import Source, is_special, open_source
 from quatsal_app.window.model.model import Model
 from quatsal_app.window.model.reports import Notice, Playback, notice_of
@@ -45,6 +45,10 @@ class Player:
         opener.start()
 
     def find_cameras(self) -> None:
+        """Start looking. Some systems take seconds to answer."""
+        threading.Thread(target=self._list_cameras, name="quatsal cameras", daemon=True).start()
+
+    def _list_cameras(self) -> None:
         found = tuple((camera.index, camera.name) for camera in list_cameras())
         self._model.publish(cameras=found)
 
@@ -85,7 +89,8 @@ class Player:
 
     def report(self) -> None:
         """Publish how the source is doing."""
-        if not (capture := self.capture):
+        capture = self.capture
+        if not capture or (self._new and self._held):
             return
         model, before = self._model, self._model.playback
         if self._held and self.playback.moving:
@@ -134,10 +139,12 @@ class Player:
         self.wake()
 
     def _source(self, spec: str) -> Source:
+        if spec.isdecimal() and not self._model.cameras:
+            self._list_cameras()  # for its name
         return open_source(spec, rate=self._rate, size=self._size)
 
     def _first_source(self) -> tuple[str, Source, Notice]:
-        self.find_cameras()
+        self._list_cameras()
         cause = "No camera was found"
         for index, name in self._model.cameras[:1]:
             try:
@@ -156,7 +163,11 @@ class Player:
         self.playback = playback = self._describe(self._spec, source)
         self._dropped = self._problems = 0
         self._new = True
-        self.capture = Capture(source).start()
+        capture = Capture(source)
+        if not source.live:
+            self._held = True
+            capture.step(1)
+        self.capture = capture.start()
         self._clear_source_notice()
         if greeting:
             self._model.tell(greeting)
@@ -166,7 +177,6 @@ class Player:
     def _describe(self, spec: str, source: Source) -> Playback:
         name, kind = source.name, str(source.kind)
         if kind == "camera":
-            self.find_cameras()
             names = {str(index): name for index, name in self._model.cameras}
             name = names.get(spec, name)
         elif kind == "images":
@@ -177,7 +187,9 @@ class Player:
             spec = without_secrets(spec)
         else:
             spec = str(Path(spec).expanduser() if spec.startswith("~/") else Path(spec).absolute())
-        return Playback(spec, name, kind, "", kind != "image", source.seekable, source.duration)
+        rate = source.rate or (1 / SLIDE_SECONDS if kind == "folder" else None)
+        moving = kind != "image"
+        return Playback(spec, name, kind, "", moving, source.seekable, source.duration, rate)
 
     def _clear_source_notice(self) -> None:
         if (notice := self._model.notice) and notice.source is not None:

@@ -46,20 +46,21 @@ class Worker:
         self._wake()
 
     def join(self) -> None:
+        """Wait for the end. The model's notice is then about a recording that was under way."""
         self._thread.join()
 
     def open(self, spec: str | None) -> None:
         """Play a source; with None, the first camera or else the demo scene."""
         if spec and is_address(spec):
             self._addresses[without_secrets(spec)] = spec
-        self._ask(lambda engine: engine.player.open(spec))
+        self.ask(lambda engine: engine.player.open(spec))
 
     def in_full(self, spec: str) -> str | None:
         """What opens a source that was shown as `spec`; None if it may lack a password."""
         return self._addresses.get(spec) if is_address(spec) else spec
 
     def find_cameras(self) -> None:
-        self._ask(lambda engine: engine.player.find_cameras())
+        self.ask(lambda engine: engine.player.find_cameras())
 
     def toggle_playing(self) -> None:
         def toggle(capture: Capture) -> None:
@@ -78,15 +79,16 @@ class Worker:
         self._steer(lambda capture: capture.step(frames))
 
     def toggle_recording(self) -> None:
-        self._ask(lambda engine: engine.toggle_recording())
+        self.ask(lambda engine: engine.toggle_recording())
 
     def snapshot(self) -> None:
-        self._ask(lambda engine: engine.snapshot())
+        self.ask(lambda engine: engine.snapshot())
 
-    def _steer(self, command: Callable[[Capture], None]) -> None:
-        self._ask(lambda engine: engine.player.capture and command(engine.player.capture))
+    def _steer(self, command: Callable[[Capture], object]) -> None:
+        self.ask(lambda engine: engine.player.capture and command(engine.player.capture))
 
-    def _ask(self, job: Callable[[Engine], object]) -> None:
+    def ask(self, job: Callable[[Engine], object]) -> None:
+        """Run `job` on the thread, between two frames."""
         self._jobs.put(job)
         self._wake()
 
@@ -114,6 +116,7 @@ class Worker:
                 while not self._jobs.empty():
                     self._attempt(self._jobs.get())
                 self._attempt(Engine.turn)
+        self._model.publish(notice=None)
         self._attempt(Engine.close)
 
     def _attempt(self, job: Callable[[Engine], object]) -> None:
