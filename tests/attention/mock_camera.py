@@ -6,7 +6,7 @@ import time
 
 
 class MockCamera:
-    """Moves at `rate` steps a second. `fate(direction, datagram)` gives a delay, or None to drop."""
+    """Moves at `rate` steps a second. `fate(direction, datagram)` is a delay, or None if lost."""
 
     def __init__(self, position=(0, 0), rate=2000.0):
         self.position, self.goal, self.rate = list(position), None, rate

@@ -8,7 +8,7 @@ from quatsal.attention.geometry import Angles, Camera
 from quatsal.attention.head import Head, within
 from quatsal.attention.inhibition import Inhibition
 from quatsal.attention.movers import Mover, Movers
-from quatsal.attention.places import Places
+from quatsal.attention.places import WORTH_A_LOOK, Places
 from quatsal.attention.target import Target
 from quatsal.result import Saliency
 
@@ -20,7 +20,6 @@ _SLOW = 0.05
 
 _SURE = 0.5
 """The confidence below which nothing stands out."""
-_WORTH_A_LOOK = 0.2
 _DRAWS, _HOLDS = 0.1, 0.02
 """The strength of motion that draws the eye, and that keeps it."""
 _SURVEY_EVERY = 0.1
@@ -55,7 +54,7 @@ class Attention:
         """Forget everything, for a new scene."""
         self.inhibition.spots = []
         self._places = Places()
-        self._tiresome: list[tuple[Angles, float]] = []
+        self._tiresome: list[tuple[Mover, float]] = []
         self.release()
 
     def release(self) -> None:
@@ -73,23 +72,29 @@ class Attention:
         self.inhibition.radius = _SPOT * camera.fov
         movers = Movers(self._evidence(result, camera, time, head.jitter), result.grid, camera)
         if self.target:
-            self._follow(self.target, movers, time, elapsed)
+            self._follow(self.target, movers, head, time, elapsed)
             self._settle(self.target, camera, head, time)
-        if result.confidence >= _SURE:
+        if result.confidence >= _SURE or (self.target and self.target.astray):
             winner = self._moving_winner(movers, camera, time)
             if winner := winner or self._still_winner(result, camera, head, time):
                 self._choose(winner, camera, head, time)
-        elif self.state != State.SACCADE and not (self.target and self.target.moving(time)):
-            self.state, self.target, self._places = State.REST, None, Places()
+        elif self.state != State.SACCADE:
+            self._rest()
         return self.target and self._steer(self.target, camera, head, time)
 
-    def _follow(self, target: Target, movers: Movers, time: float, elapsed: float) -> None:
+    def _rest(self) -> None:
+        self.state, self.target, self._places = State.REST, None, Places()
+
+    def _follow(
+        self, target: Target, movers: Movers, head: Head, time: float, elapsed: float
+    ) -> None:
+        if self._evidence.blind and target.moving(time - elapsed):
+            target.moved += elapsed  # time in which nothing could be seen does not count
         target.advance(time, elapsed)
         if target.moving(time) and elapsed > 0:
             seen = movers.near(target.position)
             if seen and seen.strength > _HOLDS:
-                target.correct(seen.angles, time, elapsed)
-                target.value += (seen.strength - target.value) * min(elapsed / 0.3, 1)
+                target.correct(seen, time, elapsed, head)
 
     def _settle(self, target: Target, camera: Camera, head: Head, time: float) -> None:
         """End a saccade that has landed, and tell pursuit from fixation."""
@@ -102,26 +107,31 @@ class Attention:
             self._since, self._anchor = time, target.position
         slow = _SLOW * camera.fov * (0.5 if self.state == State.PURSUIT else 1)
         self.state = State.PURSUIT if abs(target.velocity) > slow else State.FIXATION
-        if self.state == State.FIXATION:
+        if self.state == State.FIXATION and not target.unseen:
             self.inhibition.mark(target.position, time)
 
     def _moving_winner(self, movers: Movers, camera: Camera, time: float) -> Target | None:
         held = self.target if self.target and self.target.moving(time) else None
-        self._tiresome = [(place, end) for place, end in self._tiresome if time < end]
-        ignored = [place for place, _ in self._tiresome] + ([held.position] if held else [])
+        self._tiresome = [(mover, end) for mover, end in self._tiresome if time < end]
+        ignored = [mover for mover, _ in self._tiresome] + ([held.mover] if held else [])
         suspect, rival = self._suspect, movers.strongest(_DRAWS, ignored)
         self._suspect = rival
         # One frame's flicker is not a mover: it must be there twice running.
-        if not rival or not suspect or abs(rival.angles - suspect.angles) > _SPOT * camera.fov:
+        if (
+            not rival
+            or not suspect
+            or abs(rival.angles - suspect.angles) > 1.2 * rival.reach * camera.fov
+        ):
             return None
         if held:
-            if abs(rival.angles - held.position) < 2 * _SPOT * camera.fov:
+            if abs(rival.angles - held.position) < 2 * held.reach * camera.fov:
                 return None
             new, self._rival_seen = time - self._rival_seen > _BORED / 2, time
             claim = held.value * self.hysteresis * math.exp((held.chosen + _LOYAL - time) / _BORED)
             if time - held.chosen < _LOYAL or not (new or rival.strength > claim):
                 return None
-        return Target(rival.angles, rival.strength, time, moved=time)
+        self._places.forget(rival.angles, 2 * rival.reach * camera.fov)
+        return Target(rival.angles, rival.strength, time, moved=time, reach=rival.reach)
 
     def _still_winner(
         self, result: Saliency, camera: Camera, head: Head, time: float
@@ -136,12 +146,16 @@ class Attention:
             claim = target.value * self.hysteresis * math.exp(-watched / (self.dwell or 1e-3))
         self._surveyed = time
         self._places.survey(result, camera, time)
-        rival = self._places.best(self.inhibition, head.limits, time)
-        if not rival or rival.value <= max(claim, _WORTH_A_LOOK):
+        rival = self._places.best(self.inhibition, camera, head.limits, time)
+        # An empty view is left for anything at all.
+        empty = result.confidence < _SURE
+        if not rival or rival.value <= (0 if empty else max(claim, WORTH_A_LOOK)):
+            if empty:
+                self._rest()
             return None
         if target and target.moving(time):
-            self._tiresome.append((target.position, time + _BORED))
-        return Target(rival.angles, rival.value, time)
+            self._tiresome.append((target.mover, time + _BORED))
+        return Target(rival.angles, rival.value, time, unseen=rival.unseen)
 
     def _choose(self, target: Target, camera: Camera, head: Head, time: float) -> None:
         self.target, self._since, self._anchor = target, time, target.position

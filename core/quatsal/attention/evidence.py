@@ -1,6 +1,7 @@
 """Which cells hold something that moves, as opposed to the head's own turn."""
 
 from collections import deque
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ _FLOOR, _FULL = 0.025, 0.1
 """Changes that count for nothing, and in full."""
 _ALIASING = 0.6
 """The share of the step to a neighbour that interpolating between cells may get wrong, at most."""
-_BLIND = 1.5
+_BLIND = 1.0
 """Cells of doubt about the head's turn, past which nothing can be told from it."""
 _EVERYTHING = 0.4
 """When more of the view than this changes, it is the light or a cut."""
@@ -42,6 +43,8 @@ class Evidence:
 
     def __init__(self) -> None:
         self._pasts: deque[_Past] = deque()
+        self.blind = False
+        """Whether the head turned too unevenly for the latest frame to tell anything."""
 
     def __call__(
         self, result: Saliency, camera: Camera, time: float, jitter: float
@@ -61,11 +64,9 @@ class Evidence:
         if not earlier or not result.settings.motion:
             return None
         near, far = min(earlier, key=lambda past: abs(time - LAGS[0] - past.time)), earlier[0]
-        # A delay that is misjudged shifts every frame alike while the speed holds.
-        speeds = _speed(now, near), _speed(near, far), _speed(now, earlier[-1])
-        doubt = jitter * max(abs(speeds[0] - speeds[1]), abs(speeds[2] - speeds[0]))
-        doubt = (doubt + jitter * LAGS[0] * abs(speeds[0])) * columns / camera.fov
-        if doubt > _BLIND:
+        doubt = jitter and jitter * _unsteadiness(pasts) * columns / camera.fov
+        self.blind = doubt > _BLIND
+        if self.blind:
             return None
         to_pasts = (np.array([near.pose, far.pose]) @ np.linalg.inv(now.pose)).astype(f32)
         # With `stabilize` the head's angles are not to be trusted, so only the detector is heard.
@@ -77,8 +78,18 @@ class Evidence:
         return evidence if 0 < count < _EVERYTHING * evidence.size else None
 
 
-def _speed(now: _Past, before: _Past) -> Angles:
-    return (now.gaze - before.gaze) * (1 / ((now.time - before.time) or 1))
+def _unsteadiness(frames: deque[_Past]) -> float:
+    """Degrees by which the latest frames are misplaced, for each second of misjudged delay.
+
+    A steady turn misplaces them all alike, so it is mostly the changes of speed that count.
+    """
+    lately = [frame for frame in frames if frame.time > frames[-1].time - 2.2 * LAGS[0]]
+    speeds = [
+        (second.gaze - first.gaze) * (1 / (second.time - first.time))
+        for first, second in pairwise(lately if len(lately) > 2 else frames)
+        if second.time > first.time
+    ]
+    return max((abs(speed - speeds[-1] * 0.85) for speed in speeds), default=0)
 
 
 @kernel
@@ -116,9 +127,11 @@ def _against(past: Floats, h: Floats, x: int, y: int, now: Floats, doubt: f32) -
     high = maximum(maximum(maximum(a, b), maximum(c, d)), maximum(e, f))
     low = minimum(minimum(minimum(a, b), minimum(c, d)), minimum(e, f))
     between = max(across * (f32(1) - across), down * (f32(1) - down))
-    slack = (high - low) * (doubt + f32(2 * _ALIASING) * between)
+    aliasing = f32(2 * _ALIASING) * between
+    slack = (high - low) * (doubt + aliasing)
     excess = maximum(maximum(change, splat(0, 4) - change) - slack, splat(0, 4))
-    return lane(slack, 0), max(lane(excess, 1), lane(excess, 2))
+    # The detector has allowed for part of the aliasing already.
+    return lane(high - low, 0) * (doubt + aliasing / f32(2)), max(lane(excess, 1), lane(excess, 2))
 
 
 @kernel
@@ -141,7 +154,7 @@ def _weigh(
                 # As in the detector, a place that a thing has left differs from one past only.
                 earlier = _against(far, to_far, x + 1, y + 1, now, f32(doubt))[1]
                 tint = tint if earlier < 0 else min(tint, earlier)
-            change = max(at(motion, (y, x)) - max(slack, f32(0)) / f32(2), tint * f32(color))
+            change = max(at(motion, (y, x)) - max(slack, f32(0)), tint * f32(color))
             level = min(max((change - f32(_FLOOR)) * f32(1 / (_FULL - _FLOOR)), f32(0)), f32(1))
             store(out, (y, x), level)
             count += level > 0

@@ -1,9 +1,12 @@
 """What the robot asks of a pan-tilt head."""
 
 from abc import ABC, abstractmethod
-from bisect import bisect
 from collections import deque
 from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+from numpy.typing import NDArray
 
 from quatsal.attention.geometry import Angles, Camera
 from quatsal.errors import QuatsalError, SettingsError
@@ -53,6 +56,7 @@ class Head(ABC):
     rest inside its limits. Times are seconds on the frames' clock.
     """
 
+    limits = Limits()
     lag = 0.15
     """Seconds by which the head trails a steadily moving aim. Pursuit aims that far ahead."""
     jitter = 0.03
@@ -60,7 +64,7 @@ class Head(ABC):
 
     def __init__(self, fov: float = 60.0, limits: Limits | None = None) -> None:
         self.fov = within("fov", fov, 1, 160)
-        self.limits = limits or Limits()
+        self.limits = limits or self.limits
 
     @abstractmethod
     def angles(self, time: float) -> Angles | None:
@@ -104,11 +108,14 @@ class Reports:
 
     def at(self, time: float) -> Angles | None:
         """Interpolate; None if the reports ended more than `PATIENCE` earlier."""
-        reports = list(self._reports)  # one step, so another thread may be adding
-        if not reports or time > reports[-1][0] + PATIENCE:
+        if not self._reports or time > self.latest[0] + PATIENCE:
             return None
-        after = bisect(reports, time, key=lambda report: report[0])
-        if after in (0, len(reports)):
-            return reports[max(after - 1, 0)][1]
-        (start, first), (end, second) = reports[after - 1 : after + 1]
-        return first + (second - first) * ((time - start) / (end - start))
+        return Angles(*self.sample(np.array(time)).tolist())
+
+    def sample(self, times: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Pan and tilt, along a new last axis, at each of `times`."""
+        reports = list(self._reports)  # one step, so another thread may be adding
+        start = times.min()
+        needed = 1 + sum(1 for _ in takewhile(lambda report: report[0] > start, reversed(reports)))
+        known, *axes = np.transpose([(time, *angles) for time, angles in reports[-needed:]])
+        return np.stack([np.interp(times, known, axis) for axis in axes], axis=-1)

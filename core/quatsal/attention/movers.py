@@ -3,19 +3,22 @@
 from typing import NamedTuple
 
 import cv2
-import numpy as np
 
 from quatsal.arrays import Floats
 from quatsal.attention.geometry import Angles, Camera
+from quatsal.kernels.jit import kernel
 
-_BLUR, _REACH = 0.03, 0.08
+_BLUR, REACH = 0.03, 0.08
 """Gaussian widths, as shares of the frame: of a small mover, and of the search around one."""
+_SPREAD = 1.2
 
 
 class Mover(NamedTuple):
     angles: Angles
     strength: float
     """From 0 to 1: how much moves there, and how far it stands out."""
+    reach: float = REACH
+    """How far it extends, as a share of the frame."""
 
 
 class Movers:
@@ -23,11 +26,10 @@ class Movers:
 
     def __init__(self, evidence: Floats | None, saliency: Floats, camera: Camera) -> None:
         self._camera, self._evidence = camera, evidence
+        rows, columns = saliency.shape
+        self._side = max(rows, columns)
+        self._cell = camera.size[0] / columns, camera.size[1] / rows
         if evidence is not None:
-            rows, columns = evidence.shape
-            self._side = max(rows, columns)
-            self._cell = camera.size[0] / columns, camera.size[1] / rows
-            self._axes = np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)
             blurred = cv2.GaussianBlur(
                 evidence, (0, 0), _BLUR * self._side, borderType=cv2.BORDER_CONSTANT
             )
@@ -35,40 +37,58 @@ class Movers:
 
     def near(self, place: Angles) -> Mover | None:
         """The middle of the movement around a direction, by mean shift."""
-        if self._evidence is None:
-            return None
-        x, y = self._on_grid(place)
-        strength = float(self._strength[self._around(x, y, 1.5)].max(initial=0))
-        for _ in range(3):
-            across, down = self._bell(0, x), self._bell(1, y)
-            by_column, by_row = (down @ self._evidence) * across, (self._evidence @ across) * down
-            mass = float(by_row.sum())
-            if mass < 1e-3:
-                return None
-            x, y = float(by_column @ self._axes[0]) / mass, float(by_row @ self._axes[1]) / mass
-        pixel = (x + 0.5) * self._cell[0] - 0.5, (y + 0.5) * self._cell[1] - 0.5
-        return Mover(self._camera.angles(*pixel), strength)
+        return self._climb(*self._on_grid(place))
 
-    def strongest(self, at_least: float, apart_from: list[Angles]) -> Mover | None:
-        """The strongest mover that is not at one of some directions."""
+    def strongest(self, at_least: float, apart_from: list[Mover]) -> Mover | None:
+        """The strongest mover that is none of some others."""
         if self._evidence is None:
             return None
-        strength = self._strength.copy()
-        for place in apart_from:
-            strength[self._around(*self._on_grid(place), 2.5)] = 0
-        _, most, _, (x, y) = cv2.minMaxLoc(strength)
-        if most < at_least:
+        strength = self._strength.copy() if apart_from else self._strength
+        for other in apart_from:
+            strength[_around(*self._on_grid(other.angles), 2.5 * other.reach * self._side)] = 0
+        _, most, _, peak = cv2.minMaxLoc(strength)
+        return self._climb(*peak) if most >= at_least else None
+
+    def _climb(self, x: float, y: float) -> Mover | None:
+        if self._evidence is None:
             return None
-        peak = self._camera.angles((x + 0.5) * self._cell[0], (y + 0.5) * self._cell[1])
-        return self.near(peak)
+        x, y, reach = _mean_shift(self._evidence, float(x), float(y), REACH * self._side)
+        if not reach:
+            return None
+        strength = float(self._strength[_around(x, y, 1.5 * reach)].max(initial=0))
+        pixel = (x + 0.5) * self._cell[0] - 0.5, (y + 0.5) * self._cell[1] - 0.5
+        return Mover(self._camera.angles(*pixel), strength, reach / self._side)
 
     def _on_grid(self, place: Angles) -> tuple[float, float]:
         x, y = self._camera.pixel(place)
         return (x + 0.5) / self._cell[0] - 0.5, (y + 0.5) / self._cell[1] - 0.5
 
-    def _around(self, x: float, y: float, reaches: float) -> tuple[slice, ...]:
-        reach = reaches * _REACH * self._side
-        return tuple(slice(max(round(c - reach), 0), max(round(c + reach) + 1, 0)) for c in (y, x))
 
-    def _bell(self, axis: int, middle: float) -> Floats:
-        return np.exp(((self._axes[axis] - middle) / (_REACH * self._side)) ** 2 * -0.5)
+def _around(x: float, y: float, reach: float) -> tuple[slice, ...]:
+    return tuple(slice(max(round(c - reach), 0), max(round(c + reach) + 1, 0)) for c in (y, x))
+
+
+@kernel
+def _mean_shift(evidence: Floats, x: float, y: float, least: float) -> tuple[float, float, float]:
+    """The centre, and the width of the Gaussian window, which is 0 if it holds nothing.
+
+    The window widens with what it holds, so that a person's limbs count as one mover.
+    """
+    reach = least
+    for _ in range(5):
+        mass = across = down = 0.0
+        for row in range(evidence.shape[0]):
+            for column in range(evidence.shape[1]):
+                level = evidence[row, column]
+                if level > 0:
+                    square = ((column - x) ** 2 + (row - y) ** 2) / reach**2
+                    weight = level * max(1 - square / 8, 0.0) ** 4  # nearly exp(-square / 2)
+                    mass, across, down = (
+                        mass + weight,
+                        across + weight * column,
+                        down + weight * row,
+                    )
+        if mass < 0.01:
+            return x, y, 0.0
+        x, y, reach = across / mass, down / mass, min(max(_SPREAD * mass**0.5, least), 3 * least)
+    return x, y, reach

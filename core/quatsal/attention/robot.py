@@ -66,10 +66,16 @@ class Robot:
         self.head.stop()
         self.attention.release()
 
+    def reset(self) -> None:
+        """Stop the head and forget all that was seen, for a new scene."""
+        self.head.stop()
+        self.attention.reset()
+        self.detector.reset()
+
     def _step(self, picture: Picture, time: float) -> Step:
         if time < self._time:
-            self.attention.reset()
-        if not 0 <= time - self._time <= _GAP:
+            self.reset()
+        elif time - self._time > _GAP:
             self.halt()
         self._time = time
         view, camera = self.head.see(picture, time)

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field
 
 from quatsal.attention.geometry import Angles
+from quatsal.attention.head import Head
+from quatsal.attention.movers import REACH, Mover
 
 _RESPONSE = 0.11
 """The filter's time constant in seconds: shorter turns sooner, longer is steadier."""
@@ -21,10 +23,21 @@ class Target:
     """When it won."""
     moved: float = -math.inf
     """When it was last seen to move."""
+    reach: float = REACH
+    unseen: bool = False
     velocity: Angles = field(default_factory=Angles)
 
     def moving(self, time: float) -> bool:
         return time - self.moved <= _COAST
+
+    @property
+    def mover(self) -> Mover:
+        return Mover(self.position, self.value, self.reach)
+
+    @property
+    def astray(self) -> bool:
+        """Whether it may well have led the head to where there is nothing."""
+        return self.unseen or self.moved > -math.inf
 
     def advance(self, time: float, elapsed: float) -> None:
         """Carry the estimate forward to a new frame."""
@@ -32,10 +45,17 @@ class Target:
             self.velocity = Angles()
         self.position += self.velocity * elapsed
 
-    def correct(self, seen: Angles, time: float, elapsed: float) -> None:
+    def correct(self, seen: Mover, time: float, elapsed: float, head: Head) -> None:
         """Take in where the thing was seen to move."""
-        memory = math.exp(-elapsed / _RESPONSE)
-        surprise = seen - self.position
+        self.value += (seen.strength - self.value) * min(elapsed / _COAST, 1)
+        self.reach += (seen.reach - self.reach) * min(elapsed / _COAST, 1)
+        # The middle of a large thing wanders as its parts move. And a frame that is out of step
+        # with the angles shows the head's own speed as the target's, which must not feed back.
+        response = _RESPONSE * math.sqrt(self.reach / REACH)
+        memory = math.exp(
+            -elapsed / max(response, math.sqrt(3 * head.lag * min(head.jitter, 0.05)))
+        )
+        surprise = seen.angles - self.position
         self.position += surprise * (1 - memory**2)
         self.velocity += surprise * ((1 - memory) ** 2 / elapsed)
         self.moved = time

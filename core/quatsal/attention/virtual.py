@@ -20,6 +20,7 @@ class VirtualHead(Head):
     The window never leaves the picture, whatever the limits allow.
     """
 
+    limits = Limits(tilt=(-90, 90))
     jitter = 0.0
     corner = (0, 0)
     """The source pixel at the window's top left, in the latest frame."""
@@ -33,7 +34,7 @@ class VirtualHead(Head):
         latency: float = 0.1,
         acceleration: float = 1500.0,
     ) -> None:
-        super().__init__(fov, limits or Limits(tilt=(-90, 90)))
+        super().__init__(fov, limits)
         self.view = within("view", view, 0.05, 1)
         self.latency = within("latency", latency, 0, 2)
         self.acceleration = within("acceleration", acceleration, 10, 1e6)
@@ -49,7 +50,7 @@ class VirtualHead(Head):
         if not 0 <= time - self._clock <= 4 * PATIENCE:
             self.stop()
             self._clock, self._velocity = time, 0j
-        ticks = math.ceil((time - self._clock) / _TICK)
+        ticks = math.ceil((time - self._clock) / _TICK - 1e-6)
         for left in range(ticks, 0, -1):
             step = (time - self._clock) / left
             while self._commands and self._commands[0][0] <= self._clock + step / 2:
@@ -79,6 +80,11 @@ class VirtualHead(Head):
         x, y = middle.center
         gaze = middle.angles(x + left - spare[0] / 2, y + top - spare[1] / 2)
         return _crop(picture, left, top, *self._size), Window(self._size, self.fov, gaze)
+
+    @property
+    def look(self) -> tuple[float, float]:
+        """The source pixel at the window's centre, in the latest frame."""
+        return self.corner[0] + (self._size[0] - 1) / 2, self.corner[1] + (self._size[1] - 1) / 2
 
     def _fit(self, source: tuple[int, int]) -> None:
         width = max(round(source[0] * self.view), 1)

@@ -7,26 +7,29 @@ from time import perf_counter
 from urllib.parse import urlsplit
 
 from quatsal.attention import visca_messages as visca
-from quatsal.attention.geometry import Angles
+from quatsal.attention.delay import VideoDelay
+from quatsal.attention.geometry import Angles, Camera
 from quatsal.attention.head import PATIENCE, Head, HeadError, Limits, Reports, within
 from quatsal.attention.visca_link import Link
 from quatsal.attention.visca_messages import Message
 from quatsal.errors import SettingsError
+from quatsal.media.frame import Picture
 
 _POLL = 0.02
 _MOVE_EVERY = 0.08
 _STOP_TRIES = 8
+_UNMEASURED = 0.3
+"""The doubt in seconds about a video delay that is still to be measured."""
 
 
 class ViscaHead(Head):
     """The camera at ``visca://HOST[:PORT]``. Frame times must be `time.perf_counter` readings.
 
     `steps` is the camera's motor steps per degree (negative if it hangs upside down), and
-    `video_delay` the seconds that a picture takes to arrive. A camera that is silent, or refuses to
+    `video_delay` the seconds that a picture takes to arrive; left out, it is measured from the
+    first turns. A camera that is silent, or refuses to
     move, for `timeout` seconds raises `HeadError`. A thread does the talking, so no call waits.
     """
-
-    jitter = 0.06
 
     def __init__(
         self,
@@ -35,7 +38,7 @@ class ViscaHead(Head):
         limits: Limits | None = None,
         *,
         steps: float = 14.4,
-        video_delay: float = 0.1,
+        video_delay: float | None = None,
         latency: float = 0.1,
         timeout: float = 3.0,
     ) -> None:
@@ -44,8 +47,9 @@ class ViscaHead(Head):
         self.name = f"the VISCA camera at {host}:{port}"
         within("a VISCA head's speed", self.limits.speed, visca.SPEEDS[0], 2000)
         self._steps = math.copysign(within("steps per degree", abs(steps), 1, 180), steps)
-        self._video_delay = within("the video delay", video_delay, 0, 5)
-        self.lag = within("latency", latency, 0, 2) + video_delay + _MOVE_EVERY
+        self._latency = within("latency", latency, 0, 2)
+        self._meter = VideoDelay() if video_delay is None else None
+        self._set_delay(within("the video delay", video_delay or 0, 0, 5))
         self._timeout = timeout
         self._reports = Reports()
         self._order: tuple[Angles, float] | None = None
@@ -73,7 +77,14 @@ class ViscaHead(Head):
             raise self._failure
         if self._silence() > self._timeout:
             raise HeadError(f"lost the link to {self.name}")
-        return None if self._silence() > PATIENCE else self._reports.at(time - self._video_delay)
+        return None if self._silence() > PATIENCE else self._reports.at(time - self.video_delay)
+
+    def see(self, picture: Picture, time: float) -> tuple[Picture, Camera | None]:
+        if meter := self._meter:
+            meter.add(picture, time, self._reports)
+            self._set_delay(meter.seconds)
+            self.jitter = Head.jitter if meter.known else _UNMEASURED
+        return super().see(picture, time)
 
     def turn(self, aim: Angles, time: float) -> None:
         self._order = self.limits.clip(aim), perf_counter()
@@ -84,6 +95,9 @@ class ViscaHead(Head):
     def close(self) -> None:
         self._closing = True
         self._thread.join()
+
+    def _set_delay(self, seconds: float) -> None:
+        self.video_delay, self.lag = seconds, self._latency + seconds + _MOVE_EVERY
 
     def _greet(self) -> None:
         deadline = perf_counter() + self._timeout

@@ -1,0 +1,1 @@
+"""The robot demo: its scene, its picture, its window and its log."""

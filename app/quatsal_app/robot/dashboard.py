@@ -1,0 +1,175 @@
+"""The demo's picture: the wide scene, the camera's view, the inhibition map and a trace."""
+
+from itertools import groupby, pairwise
+from operator import attrgetter
+
+import cv2
+import numpy as np
+
+from quatsal.arrays import Bytes
+from quatsal.attention import State
+from quatsal.drawing import overlay
+from quatsal.media.frame import Size, size_of
+from quatsal_app.robot.canvas import Canvas, bgra
+from quatsal_app.robot.story import SECONDS, Story
+from quatsal_app.window.colors import DARK, Colors
+from quatsal_app.window.fit import fit
+
+SIZE = (1440, 720)
+_PAN, _TILT, _INHIBITION = "#c58bf2", "#4cc2c9", "#5aa9ff"
+_STATES = {
+    State.FIXATION: "#5aa9ff",
+    State.SACCADE: DARK.accent,
+    State.PURSUIT: "#46c98b",
+    State.REST: DARK.muted,
+    State.STOPPED: DARK.alarm,
+}
+_GAP, _CAPTION, _TRACE = 16, 28, 96
+_PATH_SECONDS = 4.0
+_INHIBITION_COLUMNS = 96
+Box = tuple[int, int, int, int]
+
+
+class Dashboard:
+    """Draws at `size` pixels, with `scale` of them to a point."""
+
+    def __init__(self, size: Size = SIZE, colors: Colors = DARK, scale: float = 1.0) -> None:
+        self.size, self.colors, self.scale = size, colors, scale
+        self.scene: Box = (0, 0, 1, 1)
+        """Where the wide scene was last drawn: x, y, width and height."""
+
+    def draw(self, story: Story) -> Bytes:
+        """A new BGRA picture."""
+        canvas = Canvas(np.empty((self.size[1], self.size[0], 4), np.uint8), self.scale)
+        canvas.fill(self.colors.stage)
+        boxes = self._layout(size_of(story.atlas.picture), size_of(story.step.view))
+        self.scene, view, inhibition, trace = boxes
+        wide = fit(story.atlas.picture, self.scene[2:])
+        self._scene(canvas.part(*self.scene), story, wide)
+        self._view(canvas.part(*view), story)
+        self._inhibition(canvas.part(*inhibition), story, wide)
+        self._trace(canvas.part(*trace), story)
+        self._captions(canvas, story, boxes)
+        return canvas.pixels
+
+    def _layout(self, wide: Size, view: Size) -> list[Box]:
+        """The scene, and beside it the other two pictures, which together are as tall."""
+        gap, caption, trace = (round(points * self.scale) for points in (_GAP, _CAPTION, _TRACE))
+        # With the small pictures one unit wide, these are their heights.
+        low, high = (min(max(size[1] / size[0], 0.2), 2) for size in (wide, view))
+        across = self.size[0] - 3 * gap - caption / low
+        down = self.size[1] - gap - 3 * caption - trace
+        small = max(int(min(across / (2 + high / low), down / (low + high))), 8)
+        first, second = round(small * high), round(small * low)
+        height = first + caption + second
+        width = round(height / low)
+        left = max((self.size[0] - width - gap - small) // 2, 0)
+        spare = max(self.size[1] - gap - 2 * caption - height - trace, 0)
+        trace += min(spare, trace // 2)
+        top = caption + max(spare - trace // 3, 0) // 2
+        span = max(width + gap + small, self.size[0] * 2 // 3)
+        return [
+            (left, top, width, height),
+            (left + width + gap, top, small, first),
+            (left + width + gap, top + first + caption, small, second),
+            ((self.size[0] - span) // 2, top + height + caption, span, trace),
+        ]
+
+    def _scene(self, canvas: Canvas, story: Story, wide: Bytes) -> None:
+        step, atlas = story.step, story.atlas
+        cv2.addWeighted(wide, 0.62, wide, 0, 0, canvas.pixels)
+        cv2.add(canvas.pixels, (0, 0, 0, 255), canvas.pixels)
+        if step.camera:
+            along = np.linspace(0, 1, 6)[:-1, None]
+            corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * step.camera.size - 0.5
+            rim = np.vstack([a + (b - a) * along for a, b in pairwise(corners)])
+            rim = (
+                np.array([atlas.place(step.camera.angles(*p)) for p in rim.tolist()]) * canvas.size
+            )
+            inside = np.zeros(wide.shape[:2], np.uint8)
+            cv2.fillPoly(inside, [rim.round().astype(np.int32)], 1)
+            cv2.copyTo(wide, inside, canvas.pixels)
+            self._path(canvas, story)
+            canvas.line(rim, _STATES[step.state], 1.5, closed=True)
+        if step.target:
+            self._reticle(canvas, atlas.place(step.target) * canvas.size, step.state)
+
+    def _path(self, canvas: Canvas, story: Story) -> None:
+        """The scan path: a line for each movement, and for each fixation a ring that grows."""
+        lately = [one for one in story.glances if story.step.time - one.time < _PATH_SECONDS]
+        path: list[np.ndarray] = []
+        for state, run in groupby(lately, attrgetter("state")):
+            glances = list(run)
+            path = path[-1:] + [story.atlas.place(one.gaze) * canvas.size for one in glances]
+            age = (story.step.time - glances[-1].time) / _PATH_SECONDS
+            color = _mix(_STATES[state], "#50546a", age**2)
+            canvas.line(path, color)
+            if state == State.FIXATION and glances[-1] is not lately[-1]:
+                held = glances[-1].time - glances[0].time
+                canvas.circle(path[-1], min(3 + 8 * held**0.5, 16), color, 1)
+
+    def _reticle(self, canvas: Canvas, middle: np.ndarray, state: State) -> None:
+        radius = max(canvas.size[0] / canvas.scale / 30, 12)
+        canvas.circle(middle, radius, _STATES[state], 1.5)
+        for way in np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]) * canvas.scale:
+            canvas.line([middle + way * (radius - 4), middle + way * (radius + 5)], "#ffffff")
+
+    def _view(self, canvas: Canvas, story: Story) -> None:
+        step = story.step
+        overlay(fit(step.view, size_of(canvas.pixels)), story.heat, opacity=0.6, out=canvas.pixels)
+        for way in np.eye(2) * 6 * canvas.scale:
+            canvas.line([canvas.size / 2 - way, canvas.size / 2 + way], "#ffffff")
+
+    def _inhibition(self, canvas: Canvas, story: Story, wide: Bytes) -> None:
+        size = size_of(canvas.pixels)
+        axes = story.atlas.axes(
+            _INHIBITION_COLUMNS, max(_INHIBITION_COLUMNS * size[1] // size[0], 1)
+        )
+        levels = story.robot.attention.inhibition.at(*axes, story.step.time)
+        glow = np.multiply.outer(0.85 * levels, bgra(_INHIBITION)).astype(np.uint8)
+        grey = cv2.cvtColor(fit(wide[..., :3], size), cv2.COLOR_BGRA2GRAY)
+        ground = cv2.cvtColor(cv2.convertScaleAbs(grey, alpha=0.35), cv2.COLOR_GRAY2BGRA)
+        cv2.add(ground, cv2.resize(glow, size), canvas.pixels)
+
+    def _trace(self, canvas: Canvas, story: Story) -> None:
+        canvas.fill(self.colors.panel)
+        width, height = canvas.size
+        ribbon, limits = round(5 * canvas.scale), story.robot.head.limits
+        middle, reach = (height - ribbon) / 2, max(*map(abs, limits.pan + limits.tilt), 1)
+        canvas.line([(0, middle), (width, middle)], self.colors.line)
+        if not story.glances:
+            return
+        times, pans, tilts = np.transpose([(one.time, *one.gaze) for one in story.glances])
+        across = width * (1 + (times - story.step.time) / SECONDS)
+        for angles, color in ((tilts, _TILT), (pans, _PAN)):
+            canvas.line(np.column_stack([across, middle * (1 - 0.85 * angles / reach)]), color)
+        start = 0
+        for state, run in groupby(story.glances, attrgetter("state")):
+            canvas.pixels[-ribbon:, max(int(across[start]), 0) :] = bgra(_STATES[state])
+            start += len(list(run))
+
+    def _captions(self, canvas: Canvas, story: Story, boxes: list[Box]) -> None:
+        step, muted, unit = story.step, self.colors.muted, self.scale
+        scene, view, inhibition, trace = ((x, x + wide, y - 12 * unit) for x, y, wide, _ in boxes)
+        for (left, _, y), title in (
+            (scene, "Scene"),
+            (view, "Camera"),
+            (inhibition, "Inhibition of return"),
+        ):
+            canvas.text(title, left, y, self.colors.text)
+        canvas.text(step.result.settings.entry.label, view[1], view[2], muted, right=True)
+        canvas.text(step.state.capitalize(), scene[1], scene[2], _STATES[step.state], right=True)
+        left, right, y = trace
+        if step.camera:
+            pan, tilt = step.camera.gaze
+            canvas.text(f"Pan {pan:+z.0f}°", left, y, _PAN)
+            canvas.text(f"Tilt {tilt:+z.0f}°", left + 80 * unit, y, _TILT)
+        for state in reversed(list(_STATES)[:4]):
+            dot = canvas.text(state.capitalize(), right, y, muted, right=True) - 9 * unit
+            canvas.circle((dot, y), 3, _STATES[state])
+            right = round(dot - 18 * unit)
+
+
+def _mix(first: str, second: str, share: float) -> str:
+    ends = np.array([list(bytes.fromhex(color[1:])) for color in (first, second)])
+    return "#" + (np.array([1 - share, share]) @ ends).astype(np.uint8).tobytes().hex()

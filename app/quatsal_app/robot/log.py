@@ -1,0 +1,26 @@
+"""The gaze log: a row of CSV for each frame."""
+
+from quatsal.attention import Head, Step, VirtualHead
+from quatsal.media.outputs import Output
+
+_HEADER = "time,state,pan,tilt,look_x,look_y,target_pan,target_tilt,confidence\r\n"
+
+
+class Log:
+    """Each row reaches the file as it is added. What is not known is left empty."""
+
+    def __init__(self, output: Output) -> None:
+        self._output, self._header = output, _HEADER
+
+    def add(self, time: float, step: Step, head: Head) -> None:
+        camera, unknown = step.camera, (None, None)
+        figures = (
+            *(camera.gaze if camera else unknown),
+            *(head.look if isinstance(head, VirtualHead) else unknown),
+            *(step.target or unknown),
+            step.result.confidence,
+        )
+        cells = ("" if figure is None else f"{figure:z.3f}" for figure in figures)
+        self._output.write(f"{self._header}{time:.6f},{step.state},{','.join(cells)}\r\n".encode())
+        self._output.commit()
+        self._header = ""

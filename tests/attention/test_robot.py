@@ -1,0 +1,161 @@
+"""The whole loop. The benchmark runs the same trials on 100 scenes with photographs."""
+
+import numpy as np
+import pytest
+
+from benchmarks import robot_scenes as trials
+from benchmarks.robot_scenes import Scene, wall
+from quatsal import Detector
+from quatsal.attention import DEFAULTS, Angles, Attention, Limits, Robot, State, VirtualHead
+from quatsal.attention.inhibition import Inhibition
+from quatsal.errors import QuatsalError
+from quatsal.registry import ALGORITHMS
+from tests.displays import texture
+
+
+def robot(head=None, **settings):
+    return Robot(head or VirtualHead(), Detector(DEFAULTS, **settings))
+
+
+def scene_of(*paths, background=None):
+    scene = Scene(wall(0) if background is None else background, 0)
+    for path in paths:
+        scene.add(path if callable(path) else lambda _, path=path: path)
+    return scene
+
+
+def steps(robot, scene, seconds):
+    return [robot.step(*frame) for frame in scene.frames(seconds)]
+
+
+def faced(steps, place):
+    return [step.time for step in steps if abs(step.camera.gaze - place) < 3]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_targets(seed):
+    assert trials.reaction(robot(), Scene(texture(seed), seed)) <= 0.2
+    assert trials.pursuit_error(robot(), Scene(texture(seed), seed)) <= 3
+    seconds, swings = trials.exploration(robot(), Scene(texture(seed), seed))
+    assert seconds <= 10
+    assert swings == 0
+    assert trials.restlessness(robot(), Scene(wall(seed), seed)) == 0
+
+
+def test_it_rests_before_a_wall_compressed_or_not():
+    plain = list(scene_of().frames(1.2))
+    for frames in (plain, trials.compressed(plain, 35)):
+        machine = robot()
+        assert {machine.step(*frame).state for frame in frames} == {State.REST}
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_finds_a_ball_and_follows_it(algorithm):
+    def ball(time):
+        return Angles(20 * max(time - 0.6, 0) - 15, 5)
+
+    last = steps(robot(algorithm=algorithm), scene_of(ball), 1.8)[-1]
+    assert last.state == State.PURSUIT
+    assert abs(last.camera.gaze - ball(last.time)) < 3
+
+
+def test_its_own_saccades_are_not_taken_for_motion():
+    states = [step.state for step in steps(robot(), scene_of(background=texture(5)), 4)]
+    assert states.count(State.SACCADE) > 20
+    assert State.PURSUIT not in states
+
+
+def test_it_goes_back_for_what_it_saw_and_waits_before_a_second_look():
+    left, right = Angles(-24, 0), Angles(24, 5)
+    seen = steps(robot(VirtualHead(limits=Limits(tilt=(0, 5)))), scene_of(left, right), 9)
+    for place in (left, right):
+        gaps = np.diff(faced(seen, place))
+        assert gaps[gaps > 0.05].min() > 1
+
+
+def test_it_finds_what_lies_beyond_the_first_view():
+    beyond = Angles(40, -32)
+    seen = steps(robot(), scene_of(Angles(-15, 0), Angles(0, 12), beyond), 8)
+    assert not seen[0].camera.sees(beyond)
+    assert any(step.target and abs(step.target - beyond) < 3 for step in seen)
+
+
+def test_of_two_movers_it_keeps_to_one_but_a_newcomer_draws_it():
+    def upper(time):
+        return Angles(10 * time - 15, 9)
+
+    def lower(time):
+        return Angles(10 * time - 15, -9)
+
+    both = steps(robot(), scene_of(upper, lower), 2)[15:]
+    assert len({step.target.tilt > 0 for step in both}) == 1
+    late = steps(robot(), scene_of(upper, lambda time: lower(time) if time > 1.5 else None), 1.75)
+    assert late[-10].target.tilt > 0 > late[-1].target.tilt
+
+
+def test_it_tires_of_a_flicker():
+    lamp, other = Angles(-10, 0), Angles(12, 0)
+    seen = steps(robot(), scene_of(lambda time: lamp if time * 7 % 1 < 0.5 else None, other), 7)
+    assert max(faced(seen, other)) > 2
+
+
+def test_it_rests_when_the_mover_has_gone():
+    seen = steps(robot(), scene_of(lambda time: Angles(15 * time, 0) if time < 1 else None), 3)
+    assert seen[25].state == State.PURSUIT
+    assert seen[-1].state == State.REST
+    assert seen[-1].camera.gaze == seen[-25].camera.gaze
+
+
+def test_with_no_weight_on_motion_nothing_is_pursued():
+    seen = steps(robot(motion=0), scene_of(lambda time: Angles(15 * time, 0)), 1)
+    assert State.PURSUIT not in {step.state for step in seen}
+
+
+def test_no_command_passes_the_limits():
+    head, aims = VirtualHead(limits=Limits((-5, 8), (-3, 2))), []
+    head.turn = lambda aim, time: aims.append(tuple(aim))
+    steps(robot(head), scene_of(lambda time: trials.toward(3 * time) * 15), 2.5)
+    assert np.min(aims, axis=0).tolist() == [-5, -3]
+    assert np.max(aims, axis=0).tolist() == [8, 2]
+
+
+@pytest.mark.parametrize("mishap", ["exception", "interrupt", "gap", "link"])
+def test_the_head_stops(mishap):
+    machine, goal = robot(), Angles(25, 0)
+    head, picture = machine.head, next(scene_of(goal).frames(1))[0]
+    assert machine.step(picture, 0).state == State.SACCADE
+    if mishap == "exception":
+        with pytest.raises(QuatsalError):
+            machine.step(picture.astype(complex), 0.03)
+    elif mishap == "interrupt":
+        with pytest.raises(KeyboardInterrupt), machine:
+            raise KeyboardInterrupt
+    elif mishap == "gap":
+        machine.halt()
+    else:
+        head.see = lambda picture, time: (picture, None)
+        assert machine.step(picture, 0.03).state == State.STOPPED
+    assert head.angles(1) == Angles()
+
+
+def test_odd_sizes_repeated_times_and_changing_grids():
+    machine, random = robot(), np.random.default_rng(0)
+    for number, shape in enumerate([(1, 1), (2, 300), (300, 2), (90, 60), (90, 60), (60, 90)] * 3):
+        machine.detector.configure(size=((64, 48), (1, 1), (7, 3))[number // 6])
+        for time in (number / 10, number / 10, number / 10 + 0.05):
+            step = machine.step(random.integers(0, 256, (*shape, 3), np.uint8), time)
+            assert abs(machine.head.limits.clip(step.camera.gaze) - step.camera.gaze) < 30
+
+
+def test_inhibition_is_local_and_decays():
+    inhibition = Inhibition(radius=5, decay=2)
+    inhibition.mark(Angles(10, -10), 1)
+    assert inhibition.at([10, 15, 30], -10, 3) == pytest.approx([np.exp(-1), np.exp(-2), 0])
+
+
+def test_a_longer_dwell_means_fewer_saccades():
+    def saccades(dwell):
+        machine = Robot(VirtualHead(), attention=Attention(dwell=dwell))
+        return len({step.target for step in steps(machine, scene_of(background=texture(2)), 3)})
+
+    assert saccades(2) <= 2 < saccades(0.2)
