@@ -51,7 +51,7 @@ def _curves(transfer: int) -> tuple[Floats, Floats]:
     elif transfer == ColorTrc.ARIB_STD_B67:
         upper = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         linear = np.where(signal <= 0.5, signal**2 / 3, upper)
-        shown = linear**1.2 * 1000 / _WHITE  # the system gamma of a 1000 cd/m2 screen
+        shown = linear**1.2 * 1000 / _WHITE  # system gamma, on the largest channel
     else:
         return (signal**_GAMMA).astype(np.float32), np.ones(_CODES, np.float32)
     excess = np.maximum(shown - _KNEE, 0) / (1 - _KNEE)

@@ -5,6 +5,7 @@ from typing import Any
 
 import av
 import numpy as np
+from av.bitstream import BitStreamFilterContext
 from av.container import OutputContainer
 
 from quatsal.arrays import Floats
@@ -42,6 +43,9 @@ class SoundTrack:
         self._stream: Any
         if source and self._copying:
             self._stream = container.add_stream_from_template(source)
+            # Broadcast AAC has a header in every packet, and files keep just one.
+            bare = source.name != "aac" or source.codec_context.extradata
+            self._repack = BitStreamFilterContext("null" if bare else "aac_adtstoasc", source)
         else:
             assert format.audio is not None
             bits = _BITS_PER_CHANNEL * min(sound.channels, 2)
@@ -85,8 +89,11 @@ class SoundTrack:
         if time < earliest or (self._last is not None and tick <= self._last):
             return []
         packet.pts = packet.dts = self._last = tick
-        packet.stream = self._stream
-        return [packet]
+        time_base = packet.time_base
+        packets = self._repack.filter(packet)
+        for repacked in packets:
+            repacked.stream, repacked.time_base = self._stream, time_base
+        return packets
 
     def _encode(self, frame: av.AudioFrame, time: float) -> Packets:
         kind = frame.format.name, frame.layout.name, frame.sample_rate

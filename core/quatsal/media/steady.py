@@ -11,9 +11,11 @@ from quatsal.result import Saliency
 _SETTLE_SECONDS = 0.4
 """The time constant of the average, where the picture is still."""
 _USUAL_INTERVAL = 1 / 30
-_NOISE, _CHANGE = 0.012, 0.04
+_NOISE, _CHANGE = 0.04, 0.09
 """A cell of the picture that changes by less than the first is still; by the second, it moves."""
-_REACH = 2.5
+_USUAL_RANGE = 0.6
+"""A dimmer or flatter picture than this has its changes judged in proportion."""
+_REACH = 3
 """How far a change in the picture changes the map, in sigmas of the map's blur."""
 
 
@@ -39,20 +41,17 @@ class Steady:
         same = last and (last.settings, last.frame_size) == (result.settings, result.frame_size)
         if last is None or not same or interval <= 0:
             self._picture: Floats = result.rgb.copy()
-            self._moving: Floats = np.zeros_like(result.grid)
             self._last = result
             return result
         slow = 1 - math.exp(-interval / _SETTLE_SECONDS)
         # Against an average, not the frame before, so that slow movement adds up and is seen.
         difference = result.rgb - self._picture
-        moving = np.clip((np.abs(difference).max(axis=0) - _NOISE) / (_CHANGE - _NOISE), 0, 1)
         self._picture += slow * difference
-        radius = max(round(_REACH * result.settings.sigma * max(moving.shape)), 1)
-        side = 2 * radius + 1
-        near = cv2.blur(
-            cv2.dilate(moving, np.ones((side + radius, side + radius), np.uint8)),
-            (radius | 1, radius | 1),
-        )
-        share = np.maximum(near, slow)
+        contrast = min(max(float(np.ptp(result.rgb)) / _USUAL_RANGE, 0.2), 1)
+        change = np.abs(difference).max(axis=0) / contrast
+        moving = np.clip((change - _NOISE) / (_CHANGE - _NOISE), 0, 1)
+        reach = round(_REACH * result.settings.sigma * max(moving.shape)) | 1
+        near = cv2.dilate(moving, np.ones((3 * reach, 3 * reach), np.uint8))
+        share = np.maximum(cv2.blur(near, (reach, reach)), slow)
         self._last = result.with_grid(last.grid + share * (result.grid - last.grid))
         return self._last

@@ -18,10 +18,9 @@ class Tracks:
     """An open container, with its main video track and, if it has one, its sound."""
 
     def __init__(self, url: str, name: str, options: dict[str, str], timeout: Any = None) -> None:
-        limit = {"max_pixels": str(MAX_PIXELS)}
         try:
             self.container: InputContainer = av.open(
-                url, options=limit | options, timeout=timeout, metadata_errors="replace"
+                url, options=options, timeout=timeout, metadata_errors="replace"
             )
         except av.FFmpegError as error:
             # Not the error's own text, which holds the address and its password.
@@ -31,7 +30,7 @@ class Tracks:
         except (SourceError, ImageError) as error:
             self.container.close()
             raise SourceError(f"{name}: {error}") from None
-        self.video.codec_context.options = limit
+        self.video.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
         audio = cast(av.AudioStream | None, self.container.streams.best("audio"))
         usable = audio is not None and audio.codec_context and audio.codec_context.sample_rate
         self.audio = audio if usable else None

@@ -12,6 +12,7 @@ from quatsal.media.frame import Frame
 from quatsal.media.sound import Sound
 from quatsal.media.source import INSTANT, Source, SourceError
 from quatsal.media.tracks import Tracks
+from quatsal.pixels import MAX_PIXELS
 
 Timed = tuple[float, av.VideoFrame]
 
@@ -60,10 +61,13 @@ class Video(Source):
         self.seekable = self.duration is not None
         self._index = 0
         self._broke: float | None = None
+        self._avi_delay: int | None = None
         self._frames = self._decode(0.0)
         if (first := next(self._frames, None)) is None:
+            limit = f"; it is damaged, or past the limit of {MAX_PIXELS // 10**6} megapixels"
+            cause = "no frame of it can be decoded" + ("" if video.width else limit)
             self.close()
-            raise SourceError(f"{name}: no frame of it can be decoded")
+            raise SourceError(f"{name}: {cause}")
         self._frames = itertools.chain([first], self._frames)
 
     def read(self, timeout: float | None = None) -> Frame | None:
@@ -131,11 +135,10 @@ class Video(Source):
         self._shift = -self._origin
         tick = float(tracks.video.time_base or 0)
         for frame in self._decode_packets(start):
-            # AVI has no presentation times, and FFmpeg's guesses are in decoding order.
-            stamp = frame.dts if tracks.format == "avi" else frame.pts
-            if tracks.format == "avi" and last is None and stamp and not start:
-                self._shift -= stamp * tick
             expected = start if last is None else last + self._interval
+            stamp = frame.pts if tracks.format != "avi" else self._avi_stamp(frame)
+            if stamp is None and last is None and start:
+                continue
             time = expected if stamp is None else round(stamp * tick + self._shift, 9)
             if last is not None:
                 if time < last - _SLACK or (time > last + _MAX_JUMP and tracks.format in _SPLICED):
@@ -146,6 +149,14 @@ class Video(Source):
                 self._damaged(time)
             last = time
             yield time, frame
+
+    def _avi_stamp(self, frame: av.VideoFrame) -> int | None:
+        """AVI has no presentation times. Frames come out of the decoder a fixed delay late."""
+        if frame.dts is None:
+            return None
+        if self._avi_delay is None:
+            self._avi_delay = frame.dts if self._tracks.video.codec_context.has_b_frames else 0
+        return frame.dts - self._avi_delay
 
     def _decode_packets(self, start: float) -> Iterator[av.VideoFrame]:
         tracks, reached = self._tracks, start
@@ -179,6 +190,8 @@ class Video(Source):
         except av.FFmpegError:
             self._damaged(reached)
         if self.duration and reached < self.duration - max(_SLACK, 2 * self._interval):
+            if self._broke is not None and self._broke > reached - 1:
+                self.problems.clear()  # that damage was the cut itself
             self._report(f"{self.name}: cut off at {reached:.2f} s of {self.duration:.2f} s")
 
     def _damaged(self, time: float) -> None:

@@ -1,0 +1,35 @@
+import cv2
+import pytest
+
+from quatsal.media import live
+from tests.media import doubles
+
+
+@pytest.fixture
+def webcam(monkeypatch):
+    camera = doubles.Webcam()
+    monkeypatch.setattr(cv2, "VideoCapture", camera)
+    yield camera
+    camera.awake.set()
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(live, "STALL_SECONDS", 0.5)
+
+
+@pytest.fixture
+def http(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with doubles.http_server(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def rtsp(tmp_path):
+    if not doubles.MEDIAMTX.exists():
+        pytest.skip("no RTSP server; run .ci/setup/mediamtx.sh")
+    server = doubles.RtspServer(tmp_path)
+    server.start()
+    yield server
+    server.kill()

@@ -1,0 +1,160 @@
+"""Cameras and streams: the newest frame, stalls, and reconnection with true times."""
+
+import itertools
+import threading
+import time
+import traceback
+
+import cv2
+import numpy as np
+import pytest
+
+from quatsal import open_source
+from quatsal.media import cameras, live
+from quatsal.media.excerpt import Excerpt
+from quatsal.media.layout import Layout
+from quatsal.media.recording import record
+from quatsal.media.source import SourceError
+from tests.media.clips import beeps, number_of, read_video
+from tests.media.doubles import until
+
+
+def first_of_next_epoch(source, frame):
+    return next(later for later in source if later.epoch != frame.epoch)
+
+
+def test_a_camera_is_asked_for_its_size_and_rate_and_is_released(webcam):
+    with open_source("/dev/video2", size=(1280, 720), rate=60) as source:
+        assert source.rate == 60
+    assert webcam.attempts[0][0] == "/dev/video2"
+    keys = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FPS
+    assert [webcam.asked[key] for key in keys] == [1280, 720, 60]
+    assert webcam.handles == 0
+
+
+def test_a_missing_camera_is_an_error(webcam):
+    webcam.plugged = False
+    with pytest.raises(SourceError, match="camera 63: "):
+        open_source("63")
+
+
+def test_a_slow_reader_gets_the_newest_frame_and_the_rest_count_as_dropped(webcam):
+    with open_source(0) as source:
+        first = next(source)
+        until(lambda: source.dropped >= first.index + 5)
+        assert next(source).index > first.index + 5
+
+
+def test_an_unplugged_camera_is_retried_ever_more_slowly_and_keeps_true_times(webcam):
+    with open_source(0) as source:
+        before = next(source)
+        webcam.plugged = False
+        until(lambda: len(webcam.attempts) >= 3)
+        assert source.reconnecting
+        source.read(0)
+        assert source.read(0.01) is None
+        webcam.plugged, webcam.size = True, (128, 32)
+        after = first_of_next_epoch(source, before)
+        assert not source.reconnecting
+    waits = np.diff([moment for _, moment in webcam.attempts])
+    assert all(waits[:3] >= live.BACK_OFF[:3])
+    assert after.size == (128, 32)
+    assert sum(waits[1:]) < after.time - before.time < time.perf_counter() - webcam.attempts[0][1]
+
+
+def test_a_camera_that_hangs_is_noticed_and_can_still_be_closed(webcam, impatient):
+    with open_source(0) as source:
+        before = next(source)
+        webcam.awake.clear()
+        until(lambda: source.reconnecting)
+        webcam.awake.set()
+        assert first_of_next_epoch(source, before).time > before.time + 0.5
+        webcam.awake.clear()
+    webcam.awake.set()
+    until(lambda: webcam.handles == 0)
+
+
+def test_an_error_on_the_reading_thread_is_raised_in_the_caller(webcam):
+    webcam.retrieve = lambda: 1 / 0
+    with open_source(0) as source, pytest.raises(ZeroDivisionError):
+        next(source)
+
+
+def test_a_timed_recording_ends_even_if_the_camera_never_returns(webcam):
+    with open_source(0) as source:
+        for frame in Excerpt(source, duration=0.4):
+            webcam.plugged = False
+            assert frame.time < 0.4
+    assert not webcam.plugged
+
+
+def test_cameras_are_listed_without_their_metadata_nodes(tmp_path, monkeypatch):
+    for number, index in (10, 0), (2, 0), (3, 1):
+        folder = tmp_path / "class" / f"video{number}"
+        folder.mkdir(parents=True)
+        (folder / "name").write_text(f"Lens {number}\n")
+        (folder / "index").write_text(f"{index}\n")
+        (tmp_path / folder.name).touch()
+    monkeypatch.setattr(cameras, "_LINUX", True)
+    monkeypatch.setattr(cameras, "_DEVICES", tmp_path)
+    monkeypatch.setattr(cameras, "_DESCRIPTIONS", tmp_path / "class")
+    assert [(c.index, c.name) for c in cameras.list_cameras()] == [(2, "Lens 2"), (10, "Lens 10")]
+
+
+def test_a_stalled_http_stream_reconnects(http, impatient):
+    with open_source(f"http://{http.address}/live") as source:
+        before = next(source)
+        http.flowing = False
+        until(lambda: source.reconnecting)
+        http.flowing = True
+        assert first_of_next_epoch(source, before).time > before.time + 0.5
+
+
+def test_a_password_reaches_no_name_and_no_error(http):
+    login = f"http://me:{'hunter' + '2'}@{http.address}"
+    with open_source(f"{login}/live") as source:
+        assert source.name == next(source).name == f"http://{http.address}/live"
+    with pytest.raises(SourceError, match="404") as caught:
+        open_source(f"{login}/gone")
+    assert "hunter2" not in "".join(traceback.format_exception(caught.value))
+
+
+def test_a_recording_goes_on_when_the_rtsp_server_is_killed_and_restarted(rtsp, tmp_path):
+    stop, news, counts = threading.Event(), [], [0]
+
+    def interfere():
+        try:
+            until(lambda: counts[-1] > 20)
+            rtsp.kill()
+            until(lambda: news)
+            rtsp.start(size=(192, 128))
+            until(lambda: len(news) > 1)
+            goal = len(rtsp.sent) + 25
+            until(lambda: len(rtsp.sent) > goal)
+        finally:
+            stop.set()
+
+    # Spotlight with no shade draws nothing, so the frames' numbers can be read back.
+    plain = Layout(style="spotlight", opacity=0)
+    with open_source("demo", size=(96, 64)) as demo:
+        record(Excerpt(demo, duration=0.3), tmp_path / "compiled.mp4", layout=plain)
+    with open_source(rtsp.url) as source:
+        threading.Thread(target=interfere).start()
+        excerpt = Excerpt(source, stop=stop, notify=news.append)
+        record(excerpt, tmp_path / "a.mp4", layout=plain, progress=lambda n, _: counts.append(n))
+    assert [line.partition(": ")[2] for line in news[:2]] == [
+        "lost; reconnecting",
+        "connected again",
+    ]
+    times, pictures = read_video(tmp_path / "a.mp4")
+    assert {picture.shape for picture in pictures} == {(64, 96, 3)}
+    numbers = np.unwrap([number_of(picture) for picture in pictures], period=256).astype(int)
+    sent = np.array([rtsp.sent[number] for number in numbers])
+    gap = np.diff(sent).argmax()
+    assert np.diff(times)[gap] == pytest.approx(np.diff(sent)[gap], abs=1)
+    assert np.delete(np.diff(times) - np.diff(sent), gap) == pytest.approx(0, abs=0.06)
+    heard = beeps(tmp_path / "a.mp4")
+    assert heard[0] < times[gap] < heard[-1]
+    first_run = itertools.takewhile(lambda beep: beep < times[gap], heard)
+    for beep in first_run:  # the publisher beeps on its frames 10, 30, 50...
+        assert abs(np.interp(beep, times, numbers) % 20 - 10) <= 3
