@@ -58,10 +58,9 @@ class Transform:
 
     def __call__(self, planes: list[Floats]) -> list[Floats]:
         """For each level, the energy per pixel: (plane, vertical band, horizontal band, y, x)."""
-        measure = _quaternion_energy if self._dual else _real_energy
         for index, plane in enumerate(planes):
             for n, coefficients in enumerate(self.coefficients(plane)):
-                measure(coefficients, 0.25 ** (n + 1), self._levels[n].energy[index])
+                _energy(coefficients, self._dual, 0.25 ** (n + 1), self._levels[n].energy[index])
         return [level.energy[: len(planes)] for level in self._levels]
 
 
@@ -75,24 +74,19 @@ def _stage(side: int, level: int, parents: int, dual: bool) -> Floats:
 
 
 @kernel
-def _real_energy(coefficients: Floats, gain: float, out: Floats) -> None:
+def _energy(coefficients: Floats, dual: bool, gain: float, out: Floats) -> None:
+    """Squared magnitudes, rearranged so that each band is in one piece."""
     bands, _, rows, columns = out.shape
     for v in range(bands):
         for y in range(rows):
             for h in range(bands):
-                row = coefficients[v * rows + y, h * columns :]
-                for x in range(columns):
-                    out[v, h, y, x] = row[x] * row[x] * np.float32(gain)
-
-
-@kernel
-def _quaternion_energy(coefficients: Floats, gain: float, out: Floats) -> None:
-    bands, _, rows, columns = out.shape
-    for v in range(bands):
-        for y in range(rows):
-            for h in range(bands):
-                upper = coefficients[2 * (v * rows + y), 2 * h * columns :]
-                lower = coefficients[2 * (v * rows + y) + 1, 2 * h * columns :]
-                for x in range(columns):
-                    hh, hg, gh, gg = upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]
-                    out[v, h, y, x] = (hh * hh + hg * hg + gh * gh + gg * gg) * np.float32(gain)
+                top, left, energy = v * rows + y, h * columns, out[v, h, y]
+                if dual:
+                    a, b = coefficients[2 * top, 2 * left :], coefficients[2 * top + 1, 2 * left :]
+                    for x in range(columns):
+                        hh, hg, gh, gg = a[2 * x], a[2 * x + 1], b[2 * x], b[2 * x + 1]
+                        energy[x] = (hh * hh + hg * hg + gh * gh + gg * gg) * np.float32(gain)
+                else:
+                    a = coefficients[top, left:]
+                    for x in range(columns):
+                        energy[x] = a[x] * a[x] * np.float32(gain)
