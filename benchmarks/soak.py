@@ -1,13 +1,16 @@
 """Seeded random use of the real window under Xvfb: switches, seeks, source changes and recording.
 
-Memory is the process's resident size with the window put back in one fixed state. Its growth is
-taken from a third of the way in, by when the kernels are loaded, to the end. The run here is of
-1,000 actions; `python -m benchmarks.soak --actions 10000` is the full one.
+Memory is the process's resident size, with the window put back in one fixed state and freed pages
+returned to the system. Its growth is taken from a third of the way in, by when the kernels are
+loaded, to the end. The run here is of 1,000 actions;
+`python -m benchmarks.soak --actions 10000` is the full one.
 """
 
 import argparse
+import ctypes
 import gc
 import json
+import platform
 import random
 import subprocess
 import sys
@@ -129,6 +132,8 @@ def _size_at_rest(window: MainWindow) -> tuple[float, int]:
     wait_until(lambda: model.playback.kind == "demo" and not model.opening)
     catch_up(window.worker)
     gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
     return psutil.Process().memory_info().rss / 1e6, len(QApplication.allWidgets())
 
 

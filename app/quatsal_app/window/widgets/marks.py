@@ -66,10 +66,13 @@ def draw_legend(
 ) -> None:
     """The colour map from 0 to its top, with a tick at `value`."""
     painter.setFont(font(11, QFont.Weight.Medium))
-    start, end = f"{view.layer.capitalize()}   0", _number(view, view.top, "g")
+    roomy = area.width() > 500
+    start, end = f"{view.layer.capitalize()}   0" if roomy else "0", _number(view, view.top, "g")
     left, right = (painter.fontMetrics().horizontalAdvance(text) for text in (start, end))
     length = min(120, area.width() / 5)
-    plate = QRectF(area.left() + 10, area.bottom() - 34, left + length + right + 36, 24)
+    margin, height = (10, 24) if roomy else (7, 18)
+    plate = QRectF(0, 0, left + length + right + 36, height)
+    plate.moveBottomLeft(area.bottomLeft() + QPointF(margin, -margin))
     bar = QRectF(plate.left() + left + 18, plate.center().y() - 3, length, 6)
     _plate(painter, plate, "")
     words = plate.adjusted(11, 0, -11, 0)

@@ -29,7 +29,6 @@ class Pane(QWidget):
         self.caption = 0
         self.rounded = True
         self.pointer: tuple[float, float] | None = None
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setAccessibleName(f"Pane {wording.PANE_NAMES[index]}")

@@ -60,6 +60,8 @@ class Stage(QWidget):
         width, height = tiling.size
         for pane, (x, y) in zip(self.panes, tiling.corners, strict=False):
             pane.caption, pane.rounded = caption, not bare
+            # At a fractional ratio a pane's edge shares its pixels with the stage.
+            pane.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, ratio.is_integer())
             pane.setGeometry(QRect(margin + x, margin + y, width, height + caption))
         for index, pane in enumerate(self.panes):
             pane.setVisible(shot is not None and index < count)
