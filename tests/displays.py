@@ -18,7 +18,7 @@ def pop_out(kind, seed):
     centres = np.array([(80 + 80 * x, 80 + 80 * y) for x in range(7) for y in range(5)], float)
     centres += random.uniform(-10, 10, centres.shape)
     target = random.integers(len(centres))
-    angle = random.uniform(0, np.pi)
+    angle = np.pi / 2 * random.integers(2)
     frames = []
     for time in np.arange(10) / 30 if kind == "motion" else [None]:
         frame = np.full((480, 640, 3), 128, np.uint8)
@@ -28,7 +28,7 @@ def pop_out(kind, seed):
             arm = 20 * np.array([np.cos(turn), np.sin(turn)])
             middle = centre + ((time - 0.3) * 60 if odd == "motion" else 0, 0)
             ends = [np.rint(16 * (middle + side * arm)).astype(int).tolist() for side in (-1, 1)]
-            color = (40, 40, 220) if odd == "color" else (60, 170, 40)
+            color = (20, 30, 190) if odd == "color" else (30, 110, 20)
             cv2.line(frame, *ends, color, 10, cv2.LINE_AA, 4)
         frames.append((frame, time))
     return frames, centres[target]

@@ -4,7 +4,7 @@ import numpy as np
 
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.jit import kernel
-from quatsal.kernels.planes import stretch
+from quatsal.kernels.planes import is_flat, stretch, summarize
 from quatsal.kernels.resample import area_mean, convolve, gaussian, resize
 from quatsal.kernels.simd import at
 from quatsal.pixels import Pixels
@@ -71,7 +71,7 @@ def _divides(small: Shape, large: Shape) -> bool:
 @kernel
 def _finish(rgb: Floats, raw: Floats, left: Floats, right: Floats, out: Floats) -> float:
     """Smooth and stretch. Flatness is decided first, as smoothing would darken a flat map's edges."""
-    if _is_constant(rgb) or not stretch(raw, out):
+    if _is_constant(rgb) or is_flat(*summarize(raw, raw.shape[1])[:2]):
         out[:] = 0
         return 0.0
     return stretch(convolve(left, right, raw), out)

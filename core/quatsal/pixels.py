@@ -38,10 +38,9 @@ def check_size(width: int, height: int) -> None:
 
 def as_pixels(picture: Picture, order: str) -> Pixels:
     """Give `picture` as an array of (rows, columns, 1, 3 or 4) in `order`, of a type in `WHITE`."""
-    pillow = sys.modules.get("PIL.Image")
-    if isinstance(picture, np.ndarray):
+    if type(picture) is np.ndarray:
         array = picture
-    elif isinstance(picture, str | PathLike) or (pillow and isinstance(picture, pillow.Image)):
+    elif isinstance(picture, str | PathLike) or _is_pillow(picture):
         from quatsal.imagefile import read_image
 
         return read_image(picture)[..., :: 1 if order == "bgr" else -1]  # type: ignore[arg-type]
@@ -53,13 +52,14 @@ def as_pixels(picture: Picture, order: str) -> Pixels:
 
     if array.ndim == 2:
         array = array[..., None]
-    if array.ndim != 3 or not 1 <= array.shape[2] <= 4:
+    shape = array.shape
+    if len(shape) != 3 or not 1 <= shape[2] <= 4:
         raise ImageError(
             "a picture's shape must be (height, width) or (height, width, 1 to 4 channels), "
-            f"not {array.shape}"
+            f"not {shape}"
         )
-    check_size(array.shape[1], array.shape[0])
-    if array.shape[2] == 2:
+    check_size(shape[1], shape[0])
+    if shape[2] == 2:
         array = array[..., :1]
     if array.dtype in WHITE:
         return array
@@ -68,6 +68,12 @@ def as_pixels(picture: Picture, order: str) -> Pixels:
     if array.dtype.newbyteorder() in WHITE:
         return array.astype(array.dtype.newbyteorder())
     raise ImageError(f"pixels must be uint8, uint16 or floats from 0 to 1, not {array.dtype}")
+
+
+def _is_pillow(picture: object) -> bool:
+    """Without the cost of importing Pillow: if nobody has, this is no image of its."""
+    pillow = sys.modules.get("PIL.Image")
+    return pillow is not None and isinstance(picture, pillow.Image)
 
 
 def memory_of(pixels: Pixels) -> Pixels:

@@ -26,6 +26,8 @@ class Entry:
     summary: str
     factory: str
     uses: frozenset[str]
+    weights: tuple[float, float, float] | None = None
+    """Its recommended colour weights, if they are not the colour space's."""
 
     def create(self, settings: Settings, shape: Shape) -> Algorithm:
         """Plan the algorithm for a grid of `shape`."""
@@ -111,6 +113,7 @@ ALGORITHMS = {
             "Kadir and Brady's scale saliency, from histograms in growing discs",
             "quatsal.wavelet.pss:Pss",
             _COLOR,
+            weights=(1.0, 1.0, 1.0),
         ),
         Entry(
             "itti",

@@ -167,7 +167,7 @@ class Settings:
         False, "Stabilise", "Discount the camera's own movement.", "true or false", _switch
     )
     transform: str = _choice(
-        "Transform", "The wavelet decomposition.", ("dwt", "dwptbb", "qwt", "qwptbb")
+        "Transform", "The wavelet decomposition.", ("dwptbb", "dwt", "qwt", "qwptbb")
     )
     mode: str = _choice("Mode", "The entropy of wavelet scale saliency.", ("searcher", "observer"))
     center_bias: bool = _setting(
@@ -198,8 +198,8 @@ class Settings:
 
     @property
     def channel_weights(self) -> Triple:
-        """The colour weights in force: those given, or else the colour space's own."""
-        return self.weights or COLOR_SPACES[self.color_space].weights
+        """The colour weights in force: those given, or else those recommended."""
+        return self.weights or self.entry.weights or COLOR_SPACES[self.color_space].weights
 
     def replace(self, **changes: Any) -> Self:
         """Return a copy with `changes`, validated as a whole."""

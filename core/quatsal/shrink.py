@@ -1,12 +1,11 @@
 """The exact area mean that brings a frame to the grid: the one pass over its pixels."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.matrix import scratch
 from quatsal.kernels.planes import recombine
 from quatsal.kernels.simd import (
     LANES,
@@ -23,12 +22,17 @@ from quatsal.kernels.simd import (
 from quatsal.pixels import ROUNDING, WHITE, Pixels, check_range, memory_of
 from quatsal.yuv import YuvImage
 
-_STRIP = 4 * LANES
-_ROWS_AT_ONCE = 4
-_MOST_BYTES_IN_A_SUM = 257
-# These only tell the kernel, by their type, what to sum in.
+_STRIP = 8 * LANES
+_SMALL_BAND = 26_000
+_PREFETCH = 12_000
+"""Bytes, both."""
+_MOST_ROWS_IN_A_SHORT_SUM = 250
+# These only tell the kernel, by their type, what to sum rows in.
 _SHORT_SUMS = np.empty(0, np.uint16)
 _FLOAT_SUMS = np.empty(0, np.float32)
+
+Cover = tuple[int, int, np.float32, np.float32]
+"""The first and last pixel that a cell touches, and how much of each it covers."""
 
 
 def shrink(image: Pixels | YuvImage, shape: Shape, order: str = "bgr") -> Floats:
@@ -84,22 +88,57 @@ def _shrink_any(pixels: Pixels, out: Floats, backwards: bool) -> None:
 
 
 def _shrink_rows(pixels: Pixels, pitch: int, step: int, out: Floats, backwards: bool) -> None:
-    rows, columns, channels = pixels.shape
-    white = WHITE[pixels.dtype]
-    short = white == 255 and rows <= _MOST_BYTES_IN_A_SUM * out.shape[1]
     memory = memory_of(pixels)
     memory.setflags(write=False)
-    layout = rows, columns, channels, pitch, step
-    suspect = _area_mean(
-        memory, layout, _SHORT_SUMS if short else _FLOAT_SUMS, white, backwards, out
-    )
-    if suspect and white == 1:
+    white = WHITE[pixels.dtype]
+    short = white == 255 and len(pixels) <= _MOST_ROWS_IN_A_SHORT_SUM * out.shape[1]
+    like = _SHORT_SUMS if short else _FLOAT_SUMS
+    if _area_mean(memory, *pixels.shape, pitch, step, white, like, backwards, out):
         check_range(pixels)
 
 
+@kernel
+def _area_mean(
+    memory: Pixels,
+    height: int,
+    width: int,
+    channels: int,
+    pitch: int,
+    step: int,
+    white: int,
+    like: Pixels,
+    backwards: bool,
+    out: Floats,
+) -> bool:
+    """Sum each band of rows into a line, then each four lines into cells.
+
+    Returns whether any float that it met was NaN or out of range.
+    """
+    planes, rows, columns = out.shape
+    run = (width - 1) * step + channels
+    lines = scratch(4, (run // _STRIP + 2) * _STRIP - LANES)
+    sums = scratch(1, lines.shape[1])[0].view(like.dtype)
+    cells = scratch(rows + 3, 4 * columns)
+    ends, shares = np.empty((columns, 2), np.intp), scratch(columns, 2)
+    for x in range(columns):
+        first, last, shares[x, 0], shares[x, 1] = _cover(x, columns, width)
+        ends[x, 0], ends[x, 1] = first * step, last * step
+    gain = np.float32(rows * columns / (height * width * white))
+    suspect = False
+    for top in range(0, rows, 4):
+        for band in range(4):
+            cover = _cover(min(top + band, rows - 1), rows, height)
+            suspect |= _sum_rows(memory, pitch, run, cover, sums, lines, band * lines.shape[1])
+        _sum_columns(lines, ends, shares, step, cells[top:])
+    for channel in range(planes):
+        start = (planes - 1 - channel if backwards else channel) * rows * columns
+        for i in range(rows * columns):
+            store(out, start + i, at(cells, 4 * i + channel) * gain)
+    return suspect
+
+
 @inline
-def _cover(cell: int, cells: int, pixels: int) -> tuple[int, int, np.float32, np.float32]:
-    """The first and last pixel that `cell` touches, and how much of each it covers."""
+def _cover(cell: int, cells: int, pixels: int) -> Cover:
     start, stop = cell * pixels, (cell + 1) * pixels
     first, last = start // cells, (stop - 1) // cells
     head = min(stop, (first + 1) * cells) - start
@@ -108,82 +147,69 @@ def _cover(cell: int, cells: int, pixels: int) -> tuple[int, int, np.float32, np
 
 
 @kernel
-def _area_mean(
-    memory: Pixels,
-    layout: tuple[int, int, int, int, int],
-    like: NDArray[Any],
-    white: int,
-    backwards: bool,
-    out: Floats,
+def _sum_rows(
+    memory: Pixels, pitch: int, run: int, cover: Cover, sums: Pixels, lines: Floats, line: int
 ) -> bool:
-    """Sum each band of rows into one line, then that line into cells.
+    """Add up the rows that a band touches, then take back the parts that lie outside it.
 
-    Returns whether any float that it met was NaN or out of range.
+    A small band is summed in registers. A large one is read a row at a time, well behind a
+    prefetch, because main memory delivers one stream faster than several.
     """
-    height, width, channels, pitch, step = layout
-    planes, rows, columns = out.shape
-    run = (width - 1) * step + channels
-    sums = np.empty(run + _STRIP, like.dtype)
-    line = np.empty(run + _STRIP, np.float32)
-    cells = np.empty(4 * columns, np.float32)
-    ends = np.empty((columns, 2), np.intp)
-    shares = np.empty((columns, 2), np.float32)
-    for x in range(columns):
-        first, last, shares[x, 0], shares[x, 1] = _cover(x, columns, width)
-        ends[x, 0], ends[x, 1] = first * step, last * step
-    store(line, run, splat(0, _STRIP))
-    gain = np.float32(rows * columns / (height * width * white))
-    floats = isinstance(memory[0], (np.float32, np.float64))
-    zero = cast(splat(0, _STRIP), like)
-    low = high = zero
-    poison = splat(0, 4)
-
-    for y in range(rows):
-        first, last, head, tail = _cover(y, rows, height)
-        # Inner rows count whole. Taking a few at a time, and fetching the next few meanwhile,
-        # reads as fast as a plain scan of the frame.
-        for top in range(first + 1, last, _ROWS_AT_ONCE):
-            for x in range(0, run, _STRIP):
-                total = load(sums, x, _STRIP) if top > first + 1 else zero
-                for row in range(top, min(top + _ROWS_AT_ONCE, last)):
-                    here = row * pitch + min(x, run - _STRIP)
-                    prefetch(memory, here + _ROWS_AT_ONCE * pitch)
-                    values = cast(load(memory, here, _STRIP), like)
-                    total += values
-                    if floats:
-                        low, high = minimum(low, values), maximum(high, values)
-                store(sums, x, total)
-        for x in range(0, run, _STRIP):
-            start = min(x, run - _STRIP)
-            prefetch(memory, (first + _ROWS_AT_ONCE) * pitch + start)
-            prefetch(memory, (last + _ROWS_AT_ONCE) * pitch + start)
-            upper = cast(load(memory, first * pitch + start, _STRIP), like)
-            lower = cast(load(memory, last * pitch + start, _STRIP), like)
-            inner = cast(load(sums, x, _STRIP) if last > first + 1 else zero, line)
-            store(line, start, inner + cast(upper, line) * head + cast(lower, line) * tail)
-            if floats:
-                low = minimum(low, minimum(upper, lower))
-                high = maximum(high, maximum(upper, lower))
-
-        # Four lanes hold a pixel's channels; those past its last channel are dropped below.
-        for x in range(columns):
-            left, right = at(ends, (x, 0)), at(ends, (x, 1))
-            cell = load(line, left, 4) * at(shares, (x, 0))
-            cell += load(line, right, 4) * at(shares, (x, 1))
-            left += step
-            while left < right:
-                cell += load(line, left, 4)
-                left += step
-            store(cells, 4 * x, cell * gain)
-            if floats:
-                poison += cell
-        for channel in range(planes):
-            plane = planes - 1 - channel if backwards else channel
-            for x in range(columns):
-                store(out, (plane, y, x), at(cells, 4 * x + channel))
-
+    first, last, head, tail = cover
+    count, row_bytes = last - first + 1, run * memory.itemsize
+    group = count if count * row_bytes <= _SMALL_BAND else 1
+    ahead = max(group, _PREFETCH // row_bytes + 1) * pitch
+    # With no inner row, taking back nearly all of a row would only add rounding noise.
+    whole = np.float32(count > 2)
+    floats = isinstance(at(memory, 0), (np.float32, np.float64))
+    per_cache_line = 16 if floats else 64
+    low = high = zero = cast(splat(0, _STRIP), sums)
+    for top in range(first, last + 1, group):
+        for strip in range(0, run, _STRIP):
+            x = min(strip, run - _STRIP)
+            total = load(sums, strip, _STRIP) if top > first else zero
+            row = top
+            while True:
+                for part in range(0, _STRIP, per_cache_line):
+                    prefetch(memory, row * pitch + x + ahead + part)
+                values = cast(load(memory, row * pitch + x, _STRIP), sums)
+                total += values
+                if floats:
+                    # Adding zero times a value keeps a NaN, which a maximum may drop.
+                    low, high = minimum(values, low), maximum(values, high) + values * 0
+                row += 1
+                if row == top + group:
+                    break
+            if row <= last:
+                store(sums, strip, total)
+                continue
+            band = cast(total, lines) * whole
+            if head != whole or tail != whole:
+                band += cast(load(memory, first * pitch + x, _STRIP), lines) * (head - whole)
+                band += cast(load(memory, last * pitch + x, _STRIP), lines) * (tail - whole)
+            store(lines, line + x, band)
+    store(lines, line + run, splat(0, 4))
     suspect = False
     for i in range(_STRIP if floats else 0):
-        suspect |= lane(low, i) < -ROUNDING or lane(high, i) > 1 + ROUNDING
-        suspect |= np.isnan(lane(poison, i % planes))
+        suspect |= not (lane(low, i) >= -ROUNDING and lane(high, i) <= 1 + ROUNDING)
     return suspect
+
+
+@kernel
+def _sum_columns(lines: Floats, ends: NDArray[np.intp], shares: Floats, step: int, cells: Floats) -> None:
+    """Four lanes hold a pixel's channels; any past its last channel are never used."""
+    for x in range(len(ends)):
+        left, right, head, tail = at(ends, 2 * x), at(ends, 2 * x + 1), at(shares, 2 * x), at(shares, 2 * x + 1)
+        c0 = load(lines, (0, left), 4) * head + load(lines, (0, right), 4) * tail
+        c1 = load(lines, (1, left), 4) * head + load(lines, (1, right), 4) * tail
+        c2 = load(lines, (2, left), 4) * head + load(lines, (2, right), 4) * tail
+        c3 = load(lines, (3, left), 4) * head + load(lines, (3, right), 4) * tail
+        left += step
+        while left < right:
+            c0, c1 = c0 + load(lines, (0, left), 4), c1 + load(lines, (1, left), 4)
+            c2, c3 = c2 + load(lines, (2, left), 4), c3 + load(lines, (3, left), 4)
+            left += step
+        store(cells, (0, 4 * x), c0)
+        store(cells, (1, 4 * x), c1)
+        store(cells, (2, 4 * x), c2)
+        store(cells, (3, 4 * x), c3)

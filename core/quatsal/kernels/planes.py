@@ -3,7 +3,7 @@
 import numpy as np
 
 from quatsal.arrays import Floats
-from quatsal.kernels.jit import kernel
+from quatsal.kernels.jit import inline, kernel
 from quatsal.kernels.simd import LANES, at, lane, load, maximum, minimum, splat, store
 
 
@@ -26,13 +26,21 @@ def stretch(plane: Floats, out: Floats) -> float:
     A plane that is flat but for rounding gives zeros, and 0.
     """
     low, high, mean = summarize(plane, out.shape[1])
-    flat = high - low <= np.float32(1e-4) * high
-    # In float64, the peak comes out as exactly 1.
-    gain = 0.0 if flat else 1.0 / np.float64(high - low)
+    if is_flat(low, high):
+        out[:] = 0
+        return 0.0
+    # Rounded up and then clipped, so that the peak comes out as exactly 1.
+    gain = np.float32((1 + 2e-7) / (high - low))
     for y in range(out.shape[0]):
         for x in range(out.shape[1]):
-            store(out, (y, x), (at(plane, (y, x)) - low) * gain)
-    return 0.0 if flat else high / mean
+            store(out, (y, x), min((at(plane, (y, x)) - low) * gain, np.float32(1)))
+    return high / mean
+
+
+@inline
+def is_flat(low: np.float32, high: np.float32) -> bool:
+    """Whether values from `low` to `high` differ only by rounding."""
+    return bool(high - low <= np.float32(1e-4) * high)
 
 
 @kernel

@@ -23,13 +23,18 @@ _PLANNING_SECONDS = 0.2
 
 
 class _Plan:
-    """An unnormalised forward transform of complex planes, seen as (real, imaginary) pairs."""
+    """An unnormalised transform of complex planes, which are held as (real, imaginary) pairs.
 
-    def __init__(self, count: int, shape: Shape) -> None:
-        self.given, self.transformed = aligned(count, *shape, 2), aligned(count, *shape, 2)
+    The result is left transposed, which is a quarter faster; whitening does not mind.
+    """
+
+    def __init__(self, count: int, shape: Shape, direction: str) -> None:
+        self.given, self.transformed = aligned(count, *shape, 2), aligned(count, *shape[::-1], 2)
         self.execute = pyfftw.FFTW(
-            *(pairs.view(np.complex64)[..., 0] for pairs in (self.given, self.transformed)),
+            self.given.view(np.complex64)[..., 0],
+            self.transformed.view(np.complex64)[..., 0].mT,
             axes=(1, 2),
+            direction=f"FFTW_{direction}",
             flags=("FFTW_MEASURE", "FFTW_DESTROY_INPUT"),
             planning_timelimit=_PLANNING_SECONDS,
         ).execute
@@ -45,19 +50,21 @@ class EigenPqft(Algorithm):
     def __init__(self, settings: Settings, shape: Shape) -> None:
         self.shape = shape
         self._mix = Mixer(settings, shape, _basis(settings.axis) if self._joint else None)
-        self._plan = _Plan(2 if self._joint else 4, shape)
-        self._gains = aligned(3, *shape)
+        count = 2 if self._joint else 4
+        self._forward = _Plan(count, shape, "FORWARD")
+        self._inverse = _Plan(count, shape[::-1], "BACKWARD")
+        self._gains = aligned(3, *shape[::-1])
         self._out = aligned(*shape)
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
-        plan = self._plan
-        _pack(self._mix(rgb, motion), plan.given)
-        plan.execute()
+        forward, inverse = self._forward, self._inverse
+        _pack(self._mix(rgb, motion), forward.given)
+        forward.execute()
         if self._fixed_axis:
-            _turn_to_axis(plan.transformed)
-        _whiten(plan.transformed, self._joint, self._residual or None, self._gains, plan.given)
-        plan.execute()
-        _sum_squares(plan.transformed, 0, len(plan.given), self._out)
+            _turn_to_axis(forward.transformed)
+        _whiten(forward.transformed, self._joint, self._residual, self._gains, inverse.given)
+        inverse.execute()
+        _sum_squares(inverse.transformed, 0, len(inverse.given), self._out)
         return self._out
 
 
@@ -92,10 +99,10 @@ def spectrum(components: Floats, axis: ArrayLike) -> Floats:
     """
     rotation = np.eye(4)
     rotation[1:, 1:] = _basis(axis)
-    plan = _Plan(2, components.shape[1:])
+    plan = _Plan(2, components.shape[1:], "FORWARD")
     _pack(np.tensordot(rotation, components, 1).astype(f32), plan.given)
     plan.execute()
-    rotated = np.moveaxis(plan.transformed, 3, 1).reshape(components.shape)
+    rotated = plan.transformed.swapaxes(1, 3).reshape(components.shape)
     return np.tensordot(rotation.T / np.sqrt(components[0].size), rotated, 1).astype(f32)
 
 
@@ -136,23 +143,19 @@ def _sum_squares(pairs: Floats, first: int, planes: int, out: Floats) -> None:
 
 @kernel
 def _whiten(
-    pairs: Floats, joint: bool, residual: bool | None, scratch: Floats, out: Floats
+    pairs: Floats, joint: bool, residual: bool, scratch: Floats, out: Floats
 ) -> None:
-    """Write the conjugate of the whitened spectrum.
-
-    Its forward transform is the conjugate of the inverse that is wanted, so one plan serves both.
-    """
     gains = scratch[0]
     count = gains.size
     group = pairs.shape[0] if joint else 1
     orthonormal = f32(1 / count)
     for first in range(0, pairs.shape[0], group):
         _sum_squares(pairs, first, group, gains)
-        if residual is not None:
+        if residual:
             _spectral_residual(gains, scratch[1], scratch[2])
         for i in range(count):
             gain = unit_gain(at(gains, i) * orthonormal) * orthonormal
-            if residual is not None:
+            if residual:
                 gain *= exp(at(scratch, count + i))
             store(gains, i, gain)
         for plane in range(first, first + group):
@@ -160,7 +163,7 @@ def _whiten(
                 here = 2 * (plane * count + i)
                 real, imaginary, gain = at(pairs, here), at(pairs, here + 1), at(gains, i)
                 store(out, here, real * gain)
-                store(out, here + 1, -imaginary * gain)
+                store(out, here + 1, imaginary * gain)
 
 
 @kernel
