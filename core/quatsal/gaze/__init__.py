@@ -1,0 +1,1 @@
+"""`gaze`: a tiny network fitted to eye tracking, fused with the quaternion spectral map."""
