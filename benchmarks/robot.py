@@ -107,8 +107,11 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs=2, metavar=("FIRST", "END"))
     parser.add_argument("--photographs", type=Path, default=PHOTOGRAPHS)
     parser.add_argument("--algorithm", default="qdct")
+    parser.add_argument("--speed", action="store_true", help="only the timing")
     given = parser.parse_args()
-    if given.seeds:
+    if given.speed:
+        show(speed())
+    elif given.seeds:
         show(behaviour(range(*given.seeds), given.photographs, given.algorithm))
     else:
         show(measure())

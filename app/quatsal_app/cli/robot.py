@@ -68,7 +68,10 @@ def command(
     resolution: flags.Resolution = None,
     overwrite: flags.Overwrite = False,
 ) -> int:
-    """Turn a pan-tilt camera toward what stands out. Here motion's weight is 2 by default."""
+    """Turn a pan-tilt camera toward what stands out.
+
+    Here --motion is 2 and --sigma is 0.028 by default.
+    """
     if output:
         format_of(output)
     if output and log and output.resolve() == log.resolve():

@@ -92,7 +92,7 @@ class Dashboard:
             self._path(canvas, story)
             canvas.line(rim, _STATES[step.state], 1.5, closed=True)
         if step.target:
-            self._reticle(canvas, atlas.place(step.target) * canvas.size, step.state)
+            self._reticle(canvas, canvas.size * atlas.place(step.target), step.state)
 
     def _path(self, canvas: Canvas, story: Story) -> None:
         """The scan path: a line for each movement, and for each fixation a ring that grows."""
@@ -100,7 +100,7 @@ class Dashboard:
         path: list[np.ndarray] = []
         for state, run in groupby(lately, attrgetter("state")):
             glances = list(run)
-            path = path[-1:] + [story.atlas.place(one.gaze) * canvas.size for one in glances]
+            path = path[-1:] + [canvas.size * story.atlas.place(one.gaze) for one in glances]
             age = (story.step.time - glances[-1].time) / _PATH_SECONDS
             color = _mix(_STATES[state], "#50546a", age**2)
             canvas.line(path, color)

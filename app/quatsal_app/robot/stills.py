@@ -1,7 +1,5 @@
 """Photographs as a source that a head can explore."""
 
-import math
-
 from quatsal.arrays import Bytes
 from quatsal.media.frame import Frame
 from quatsal.media.source import Source
@@ -14,13 +12,12 @@ _SECONDS = 10
 class Still(Source):
     """One picture for ever, as frames in time."""
 
-    kind = "demo"
     endless = True
     rate = _RATE
 
     def __init__(self, name: str, picture: Bytes) -> None:
         super().__init__(name)
-        self._picture, self._index = picture, -1
+        self.kind, self._picture, self._index = "demo", picture, -1
 
     def read(self, timeout: float | None = None) -> Frame | None:
         self._index += 1
@@ -38,7 +35,7 @@ class Slides(Still):
         self.duration = len(self.files) * _SECONDS
 
     def read(self, timeout: float | None = None) -> Frame | None:
-        if self._index > 0 and not math.fmod(self._index + 1, _SECONDS * _RATE):
+        if self._index > 0 and (self._index + 1) % (_SECONDS * _RATE) == 0:
             self._turn()
         return None if self.ended else super().read()
 

@@ -14,7 +14,7 @@ from quatsal.media.frame import Frame, Picture
 _RADIUS, _WALL = 0.018, 0.1
 _SPEED, _TOP_SPEED = 0.12, 0.3
 _LIFE, _FADE = 8.0, 0.4
-_QUIET = 6.0
+_QUIET = 9.0
 """Seconds without a ball, after which the demo throws one in."""
 _MOST = 12
 _COLORS = ((60, 210, 255), (190, 120, 255), (120, 240, 130), (255, 215, 90), (70, 150, 255))
@@ -41,6 +41,7 @@ class Toys:
         self._random = random.Random(3)
         self._lock = threading.RLock()
         self._held: Ball | None = None
+        self._visitor: Ball | None = None
         self._hand = 0j
         self._height = 9 / 16
         self._time = math.inf
@@ -62,6 +63,9 @@ class Toys:
             self.drag(x, y)
             near = [ball for ball in self.balls if abs(ball.place - self._hand) < 2.5 * _RADIUS]
             self._held = near[-1] if near else self.drop(x, y)
+            if self._visitor and self._visitor is not self._held:  # it makes way for the user's
+                self._visitor.age = max(self._visitor.age, _LIFE - _FADE)
+            self._visitor = None
 
     def drag(self, x: float, y: float) -> None:
         self._hand = complex(min(max(x, 0), 1), min(max(y, 0), 1) * self._height)
@@ -96,7 +100,7 @@ class Toys:
             self.balls = [ball for ball in self.balls if ball.age < _LIFE]
             self._quiet = 0 if self.balls else self._quiet + elapsed
             if self._visitors and self._quiet > _QUIET:
-                self.drop(self._random.uniform(0.4, 0.6), self._random.uniform(0.4, 0.6))
+                self._visitor = self.drop(*(self._random.uniform(0.4, 0.6) for _ in range(2)))
 
     def _draw(self, image: Bytes) -> None:
         """Paint beach balls on a BGR image."""

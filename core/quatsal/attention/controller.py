@@ -14,7 +14,7 @@ from quatsal.result import Saliency
 
 # Distances are shares of the field of view, so that a long lens behaves as a wide one does.
 _ON_TARGET = 0.02
-_SPOT = 0.09
+_SPOT = 0.075
 _SLOW = 0.05
 """A target that covers less in a second is watched, not pursued."""
 
@@ -80,7 +80,7 @@ class Attention:
                 self._choose(winner, camera, head, time)
         elif self.state != State.SACCADE:
             self._rest()
-        return self.target and self._steer(self.target, camera, head, time)
+        return self._steer(self.target, head, camera.fov) if self.target else None
 
     def _rest(self) -> None:
         self.state, self.target, self._places = State.REST, None, Places()
@@ -117,11 +117,9 @@ class Attention:
         suspect, rival = self._suspect, movers.strongest(_DRAWS, ignored)
         self._suspect = rival
         # One frame's flicker is not a mover: it must be there twice running.
-        if (
-            not rival
-            or not suspect
-            or abs(rival.angles - suspect.angles) > 1.2 * rival.reach * camera.fov
-        ):
+        if not rival or not suspect:
+            return None
+        if abs(rival.angles - suspect.angles) > 1.2 * rival.reach * camera.fov:
             return None
         if held:
             if abs(rival.angles - held.position) < 2 * held.reach * camera.fov:
@@ -163,10 +161,12 @@ class Attention:
         distance = abs(self._aim - camera.gaze)
         self._due = time + 2 * head.lag + 1.5 * distance / head.limits.speed
         self.state = State.SACCADE if distance > _ON_TARGET * camera.fov else State.FIXATION
+        if self.state == State.SACCADE:
+            self._places.leave(camera.gaze, time)
 
-    def _steer(self, target: Target, camera: Camera, head: Head, time: float) -> Angles:
+    def _steer(self, target: Target, head: Head, fov: float) -> Angles:
         aim = head.limits.clip(target.position + target.velocity * head.lag)
         # A fixation holds still through the small wanderings of its target.
-        if self.state != State.FIXATION or abs(aim - self._aim) > _ON_TARGET * camera.fov:
+        if self.state != State.FIXATION or abs(aim - self._aim) > _ON_TARGET * fov:
             self._aim = aim
         return head.limits.clip(self._aim)

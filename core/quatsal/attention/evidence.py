@@ -2,8 +2,9 @@
 
 from collections import deque
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
@@ -17,12 +18,13 @@ from quatsal.result import Saliency
 
 _FLOOR, _FULL = 0.025, 0.1
 """Changes that count for nothing, and in full."""
-_ALIASING = 0.6
+_ALIASING = 0.3
 """The share of the step to a neighbour that interpolating between cells may get wrong, at most."""
 _BLIND = 1.0
 """Cells of doubt about the head's turn, past which nothing can be told from it."""
 _EVERYTHING = 0.4
 """When more of the view than this changes, it is the light or a cut."""
+Homography = tuple[float, ...]
 
 
 class _Past(NamedTuple):
@@ -30,7 +32,7 @@ class _Past(NamedTuple):
     gaze: Angles
     pose: NDArray[np.float64]
     cells: Floats
-    """(rows + 2, columns + 2, 4): luma and two colour differences, with a border."""
+    """(rows, columns, 4): luma and two colour differences, blurred; zero on the rim."""
 
 
 class Evidence:
@@ -52,7 +54,7 @@ class Evidence:
         """From 0 to 1 on the grid, or None if nothing moves."""
         rows, columns = result.grid.shape
         across, down = columns / camera.size[0], rows / camera.size[1]
-        to_grid = np.array([[across, 0, across / 2 + 0.5], [0, down, down / 2 + 0.5], [0, 0, 1]])
+        to_grid = np.array([[across, 0, across / 2 - 0.5], [0, down, down / 2 - 0.5], [0, 0, 1]])
         now = _Past(time, camera.gaze, to_grid @ camera.pose, _cells(result.rgb))
         pasts = self._pasts
         if pasts and pasts[-1].cells.shape != now.cells.shape:
@@ -68,13 +70,12 @@ class Evidence:
         self.blind = doubt > _BLIND
         if self.blind:
             return None
-        to_pasts = (np.array([near.pose, far.pose]) @ np.linalg.inv(now.pose)).astype(f32)
-        # With `stabilize` the head's angles are not to be trusted, so only the detector is heard.
-        color = 0.0 if result.settings.stabilize else 1.0
-        evidence = np.empty_like(result.grid)
-        count = _weigh(
-            result.motion, now.cells, near.cells, far.cells, to_pasts, doubt, color, evidence
-        )
+        from_now = cv2.invert(now.pose)[1]
+        to_near, to_far = (tuple((past.pose @ from_now).ravel().tolist()) for past in (near, far))
+        # With `stabilize` the head's angles are not to be trusted, so only the detector finds motion.
+        in_color = not result.settings.stabilize
+        cells, evidence = (now.cells, near.cells, far.cells), np.zeros((rows, columns), f32)
+        count = _weigh(result.motion, cells, to_near, to_far, float(doubt), in_color, evidence)
         return evidence if 0 < count < _EVERYTHING * evidence.size else None
 
 
@@ -95,67 +96,84 @@ def _unsteadiness(frames: deque[_Past]) -> float:
 @kernel
 def _cells(rgb: Floats) -> Floats:
     _, rows, columns = rgb.shape
-    cells = np.empty((rows + 2, columns + 2, 4), f32)
-    for y in range(rows + 2):
-        for x in range(columns + 2):
-            row, column = min(max(y - 1, 0), rows - 1), min(max(x - 1, 0), columns - 1)
-            red, blue = at(rgb, (0, row, column)), at(rgb, (2, row, column))
-            luma = f32(0.3) * red + f32(0.6) * at(rgb, (1, row, column)) + f32(0.1) * blue
-            for index, value in enumerate((luma, red - luma, blue - luma, f32(0))):
-                store(cells, (y, x, index), value)
+    sharp, cells = np.zeros((rows, columns, 4), f32), np.zeros((rows, columns, 4), f32)
+    for y in range(rows):
+        for x in range(columns):
+            red, green, blue = at(rgb, (0, y, x)), at(rgb, (1, y, x)), at(rgb, (2, y, x))
+            luma = f32(0.3) * red + f32(0.6) * green + f32(0.1) * blue
+            for index, value in enumerate((luma, red - luma, blue - luma)):
+                store(sharp, (y, x, index), value)
+    # Fine texture shimmers as the grid slides over it, but what one cell loses its neighbour gains.
+    for y in range(1, rows - 1):
+        for x in range(1, columns - 1):
+            total = splat(0, 4)
+            for down in range(-1, 2):
+                for across in range(-1, 2):
+                    weight = f32((2 - abs(down)) * (2 - abs(across)) / 16)
+                    total += load(sharp, (y + down, x + across, 0), 4) * weight
+            store(cells, (y, x, 0), total)
     return cells
 
 
 @inline
-def _against(past: Floats, h: Floats, x: int, y: int, now: Floats, doubt: f32) -> tuple[f32, f32]:
-    """How far luma may differ from this past for nothing, and how far the colour does differ.
+def _then(h: Homography, x: int, y: int, past: Floats) -> tuple[f32, f32]:
+    """Where a cell was in a past frame; (0, 0) if that did not see it."""
+    depth = h[6] * x + h[7] * y + h[8]
+    scale = 1 / depth
+    u, v = (h[0] * x + h[1] * y + h[2]) * scale + 1e-3, (h[3] * x + h[4] * y + h[5]) * scale + 1e-3
+    seen = depth > 0 and 1 <= u < past.shape[1] - 2 and 1 <= v < past.shape[0] - 2
+    return (f32(u), f32(v)) if seen else (f32(0), f32(0))
 
-    Both are negative where the past did not see.
-    """
-    depth = at(h, 6) * f32(x) + at(h, 7) * f32(y) + at(h, 8)
-    u = (at(h, 0) * f32(x) + at(h, 1) * f32(y) + at(h, 2)) / depth + f32(1e-3)
-    v = (at(h, 3) * f32(x) + at(h, 4) * f32(y) + at(h, 5)) / depth + f32(1e-3)
-    if not (depth > 0 and 1 <= u < past.shape[1] - 1.9 and 1 <= v < past.shape[0] - 1.9):
-        return f32(-1), f32(-1)
+
+@inline
+def _tint(change: Any) -> f32:
+    return max(abs(lane(change, 1)), abs(lane(change, 2)))
+
+
+@inline
+def _excess(past: Floats, u: f32, v: f32, color: Any, doubt: f32) -> Any:
+    """How much more each channel differs from a past than the head's own turn could explain."""
     column, row = int(u), int(v)
     across, down = u - f32(column), v - f32(row)
     a, b = load(past, (row, column, 0), 4), load(past, (row, column + 1, 0), 4)
     c, d = load(past, (row + 1, column, 0), 4), load(past, (row + 1, column + 1, 0), 4)
     top, bottom = a + (b - a) * across, c + (d - c) * across
-    change = load(now, (y, x, 0), 4) - (top + (bottom - top) * down)
-    e, f = load(past, (row - 1, column, 0), 4), load(past, (row, column - 1, 0), 4)
-    high = maximum(maximum(maximum(a, b), maximum(c, d)), maximum(e, f))
-    low = minimum(minimum(minimum(a, b), minimum(c, d)), minimum(e, f))
+    change = color - (top + (bottom - top) * down)
+    span = maximum(maximum(a, b), maximum(c, d)) - minimum(minimum(a, b), minimum(c, d))
     between = max(across * (f32(1) - across), down * (f32(1) - down))
-    aliasing = f32(2 * _ALIASING) * between
-    slack = (high - low) * (doubt + aliasing)
-    excess = maximum(maximum(change, splat(0, 4) - change) - slack, splat(0, 4))
-    # The detector has allowed for part of the aliasing already.
-    return lane(high - low, 0) * (doubt + aliasing / f32(2)), max(lane(excess, 1), lane(excess, 2))
+    slack = span * (doubt + f32(4 * _ALIASING) * between)
+    return maximum(maximum(change, splat(0, 4) - change) - slack, splat(0, 4))
 
 
 @kernel
 def _weigh(
     motion: Floats,
-    now: Floats,
-    near: Floats,
-    far: Floats,
-    to_pasts: Floats,
+    cells: tuple[Floats, Floats, Floats],
+    to_near: Homography,
+    to_far: Homography,
     doubt: float,
-    color: float,
+    in_color: bool,
     out: Floats,
 ) -> int:
-    """Fill `out`, and return how many cells are above zero."""
-    to_near, to_far, count = to_pasts[0], to_pasts[1], 0
-    for y in range(out.shape[0]):
-        for x in range(out.shape[1]):
-            slack, tint = _against(near, to_near, x + 1, y + 1, now, f32(doubt))
-            if tint > f32(_FLOOR):
+    """Fill `out`, which is zero, from this frame's cells and two pasts'. Count what is not zero."""
+    now, near, far = cells
+    count = 0
+    for y in range(1, out.shape[0] - 1):
+        for x in range(1, out.shape[1] - 1):
+            u, v = _then(to_near, x, y, near)
+            change, color = at(motion, (y, x)), load(now, (y, x, 0), 4)
+            nearest = load(near, (int(v + f32(0.5)), int(u + f32(0.5)), 0), 4)
+            if u == 0 or max(change, _tint(color - nearest)) <= _FLOOR:
+                continue
+            excess = _excess(near, u, v, color, f32(doubt))
+            change, tint = min(change, f32(1.5) * lane(excess, 0)), _tint(excess)
+            if in_color and tint > max(change, _FLOOR):
                 # As in the detector, a place that a thing has left differs from one past only.
-                earlier = _against(far, to_far, x + 1, y + 1, now, f32(doubt))[1]
-                tint = tint if earlier < 0 else min(tint, earlier)
-            change = max(at(motion, (y, x)) - max(slack, f32(0)), tint * f32(color))
-            level = min(max((change - f32(_FLOOR)) * f32(1 / (_FULL - _FLOOR)), f32(0)), f32(1))
-            store(out, (y, x), level)
-            count += level > 0
+                u, v = _then(to_far, x, y, far)
+                if u > 0:
+                    tint = min(tint, _tint(_excess(far, u, v, color, f32(doubt))))
+                change = max(change, tint)
+            if change > _FLOOR:
+                store(out, (y, x), min((change - _FLOOR) / (_FULL - _FLOOR), 1.0))
+                count += 1
     return count

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # not frozen, which makes creating one three times slower
 class Angles:
     """A direction in degrees, or a rate of turn: pan to the right, then tilt upward."""
 
@@ -32,7 +31,7 @@ class Angles:
         return math.hypot(self.pan, self.tilt)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Camera:
     """A pinhole camera on a pan-tilt mount, at the moment of one frame.
 
@@ -43,17 +42,16 @@ class Camera:
     size: tuple[int, int]
     fov: float
     gaze: Angles
+    focal: float = field(init=False, repr=False)
+    """In pixels."""
+    center: tuple[float, float] = field(init=False, repr=False)
 
-    @cached_property
-    def focal(self) -> float:
-        """The focal length in pixels."""
-        return self.size[0] / 2 / math.tan(math.radians(self.fov) / 2)
+    def __post_init__(self) -> None:
+        width, height = self.size
+        self.focal = width / 2 / math.tan(math.radians(self.fov) / 2)
+        self.center = (width - 1) / 2, (height - 1) / 2
 
     @property
-    def center(self) -> tuple[float, float]:
-        return (self.size[0] - 1) / 2, (self.size[1] - 1) / 2
-
-    @cached_property
     def pose(self) -> NDArray[np.float64]:
         """K R, which takes a ray (right, down, ahead) of the mount's base to a pixel."""
         (x, y), focal = self.center, self.focal
@@ -61,7 +59,7 @@ class Camera:
         rotation = [
             [cos_pan, 0, -sin_pan],
             [sin_tilt * sin_pan, cos_tilt, sin_tilt * cos_pan],
-            _ray(self.gaze),
+            [cos_tilt * sin_pan, -sin_tilt, cos_tilt * cos_pan],
         ]
         return np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]) @ rotation
 
@@ -77,8 +75,15 @@ class Camera:
 
     def pixel(self, direction: Angles) -> tuple[float, float]:
         """Where a direction falls in the frame; far outside it, if it is behind the camera."""
-        x, y, depth = (self.pose @ _ray(direction)).tolist()
-        return (x / depth, y / depth) if depth > 1e-6 else (1e9, 1e9)
+        sin_pan, cos_pan = _sine_and_cosine(direction.pan - self.gaze.pan)
+        up, level = _sine_and_cosine(direction.tilt)
+        sine, cosine = _sine_and_cosine(self.gaze.tilt)
+        depth = level * cos_pan * cosine + up * sine
+        if depth < 1e-6:
+            return 1e9, 1e9
+        right, below = level * sin_pan, level * cos_pan * sine - up * cosine
+        scale = self.focal / depth
+        return self.center[0] + right * scale, self.center[1] + below * scale
 
     def sees(self, direction: Angles, margin: float = 0.0) -> bool:
         """Whether a direction is in the frame, by at least `margin` of its width and height."""
@@ -86,36 +91,35 @@ class Camera:
         return all(margin <= (place + 0.5) / side <= 1 - margin for place, side in shares)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Window(Camera):
     """A part of a wider pinhole picture. It slides where a camera would turn."""
 
-    @cached_property
-    def offset(self) -> tuple[float, float]:
-        """Pixels from the middle of the wide picture to the middle of the window."""
-        return self._flat(self.gaze)
+    offset: tuple[float, float] = field(init=False, repr=False)
+    """Pixels from the middle of the wide picture to the middle of the window."""
 
-    @cached_property
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.offset = self.flat(self.gaze)
+
+    @property
     def pose(self) -> NDArray[np.float64]:
-        return np.array([[1, 0, -self.offset[0]], [0, 1, -self.offset[1]], [0, 0, 1]])
+        return np.array((1.0, 0, -self.offset[0], 0, 1, -self.offset[1], 0, 0, 1)).reshape(3, 3)
 
     def angles(self, x: float, y: float) -> Angles:
         right, below = x - self.center[0] + self.offset[0], y - self.center[1] + self.offset[1]
-        return Angles(*(math.degrees(math.atan2(side, self.focal)) for side in (right, 0 - below)))
+        pan, tilt = math.atan2(right, self.focal), math.atan2(0 - below, self.focal)
+        return Angles(math.degrees(pan), math.degrees(tilt))
 
     def pixel(self, direction: Angles) -> tuple[float, float]:
-        right, below = self._flat(direction)
+        right, below = self.flat(direction)
         return right - self.offset[0] + self.center[0], below - self.offset[1] + self.center[1]
 
-    def _flat(self, direction: Angles) -> tuple[float, float]:
-        right, up = (self.focal * math.tan(math.radians(angle)) for angle in direction)
-        return right, -up
+    def flat(self, direction: Angles) -> tuple[float, float]:
+        """A direction as pixels from the middle of the wide picture."""
+        pan, tilt = math.radians(direction.pan), math.radians(direction.tilt)
+        return self.focal * math.tan(pan), -self.focal * math.tan(tilt)
 
 
 def _sine_and_cosine(degrees: float) -> tuple[float, float]:
     return math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
-
-
-def _ray(direction: Angles) -> list[float]:
-    (sin_pan, cos_pan), (sin_tilt, cos_tilt) = map(_sine_and_cosine, direction)
-    return [cos_tilt * sin_pan, -sin_tilt, cos_tilt * cos_pan]

@@ -17,6 +17,7 @@ _MARGIN = 0.08
 _FAINT, _CLEAR = 0.015, 0.2
 """Ranges of colour around a peak: below the first it is an echo of whitening, not a thing."""
 _SAME = 0.03
+_NO_RETURN = 1.2
 _OUT_OF_REACH = 0.6
 WORTH_A_LOOK = 0.25
 _CURIOSITY = 0.5
@@ -35,6 +36,7 @@ class Place(NamedTuple):
 class Places:
     def __init__(self) -> None:
         self._places: list[Place] = []
+        self._origin = Angles(), -math.inf
         self._faced = Inhibition(1, 2 * _MEMORY)
 
     def survey(self, result: Saliency, camera: Camera, time: float) -> None:
@@ -56,6 +58,10 @@ class Places:
         self._faced.radius = 0.4 * camera.fov
         self._faced.mark(camera.gaze, time)
 
+    def leave(self, gaze: Angles, time: float) -> None:
+        """Note where a saccade starts, so that the next does not swing straight back."""
+        self._origin = gaze, time
+
     def forget(self, around: Angles, radius: float) -> None:
         """Drop what was thought to stand where something now moves."""
         self._places = [place for place in self._places if abs(place.angles - around) > radius]
@@ -67,8 +73,12 @@ class Places:
         if not self._places:
             return None
         pans, tilts, values = np.transpose([(*place.angles, place.value) for place in self._places])
-        beyond = [abs(limits.clip(place.angles) - place.angles) for place in self._places]
-        values *= np.interp(beyond, (0, inhibition.radius), (1, _OUT_OF_REACH))
+        origin, left = self._origin
+        for index, place in enumerate(self._places):
+            aim = limits.clip(place.angles)
+            beyond = min(abs(aim - place.angles) / inhibition.radius, 1)
+            back = time - left < _NO_RETURN and abs(aim - origin) < 0.75 * inhibition.radius
+            values[index] *= 0 if back else 1 - beyond * (1 - _OUT_OF_REACH)
         things = [place.angles for place in self._places if place.value > _CURIOSITY]
         values *= 1 - inhibition.at(pans, tilts, time)
         best = self._places[values.argmax()]._replace(value=float(values.max()))

@@ -12,8 +12,8 @@ from quatsal.media.frame import Picture
 from quatsal.result import Saliency
 from quatsal.settings import Settings
 
-DEFAULTS = Settings(motion=2)
-"""A robot cares more for what moves than a viewer does."""
+DEFAULTS = Settings(motion=2, sigma=0.028)
+"""A robot cares more for what moves than a viewer does, and must tell neighbours apart."""
 _GAP = 2.0
 """Seconds between frames after which the target is let go."""
 
@@ -89,4 +89,6 @@ class Robot:
         else:
             self.head.stop()
         target = self.attention.target
-        return Step(time, self.attention.state, view, result, camera, target and target.position)
+        return Step(
+            time, self.attention.state, view, result, camera, target.position if target else None
+        )

@@ -71,14 +71,11 @@ class VirtualHead(Head):
         source = size_of(picture)
         if source != self._source:
             self._fit(source)
-        offset = Window(self._size, self.fov, self.angles(time)).offset
-        spare = [whole - part for whole, part in zip(source, self._size, strict=True)]
-        left, top = (round(room / 2 + shift) for room, shift in zip(spare, offset, strict=True))
-        self.corner = left, top
+        middle, (spare_x, spare_y) = self._middle, self._spare
+        right, below = middle.flat(self.angles(time))
+        left, top = self.corner = round(spare_x + right), round(spare_y + below)
         # The camera is that of the whole pixels cut out, so the detector is told the exact shift.
-        middle = Window(self._size, self.fov, Angles())
-        x, y = middle.center
-        gaze = middle.angles(x + left - spare[0] / 2, y + top - spare[1] / 2)
+        gaze = middle.angles(middle.center[0] + left - spare_x, middle.center[1] + top - spare_y)
         return _crop(picture, left, top, *self._size), Window(self._size, self.fov, gaze)
 
     @property
@@ -91,9 +88,9 @@ class VirtualHead(Head):
         # Over a panorama the window is no flatter than 16:9.
         height = min(max(round(source[1] * self.view), round(width * 9 / 16), 1), source[1])
         self._source, self._size = source, (width, height)
-        middle = Window(self._size, self.fov, Angles())
-        x, y = middle.center
-        pan, tilt = middle.angles(x + (source[0] - width) / 2, y - (source[1] - height) / 2)
+        self._middle = middle = Window(self._size, self.fov, Angles())
+        self._spare = spare_x, spare_y = (source[0] - width) / 2, (source[1] - height) / 2
+        pan, tilt = middle.angles(middle.center[0] + spare_x, middle.center[1] - spare_y)
         edges = Limits((-pan, pan), (-tilt, tilt))
         ends = zip(self._allowed.pan, self._allowed.tilt, strict=True)
         low, high = (edges.clip(Angles(*end)) for end in ends)
