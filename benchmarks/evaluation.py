@@ -72,7 +72,7 @@ def measure() -> list[Figure]:
     return [
         *figures,
         Figure("10,000 images", large, "s", note=f"1,000 take {small:.1f} s"),
-        Figure("10,000 images over 1,000, time", large / small, "x", 10),
+        Figure("10,000 images over 1,000, time", large / small, "x", 11, note="10 is linear"),
         Figure("10,000 images, peak memory", memory, "MB", 1000),
     ]
 

@@ -116,7 +116,7 @@ class Table:
                     trial = trials[name, who]
                     trial.append(numbers.read(row[x], trial, rows.line_num))
                     trial.append(numbers.read(row[y], trial, rows.line_num))
-                elif row[x].strip():
+                elif any(map(str.isdigit, row[x])):
                     left_out["without an image name"] += 1
         except (ValueError, csv.Error) as error:
             raise self._error(rows.line_num, str(error)) from None
@@ -185,8 +185,8 @@ def read_study(folder: Path, tables: Sequence[Table]) -> Recording:
     recording = Recording(folder.resolve().name, folder, defaultdict(list), published=False)
     trials: dict[tuple[str, str], list[Doubles]] = defaultdict(list)
     for table in tables:
-        for key, points in table.read(recording.left_out).items():
-            trials[key].append(points)
+        for (image, subject), points in table.read(recording.left_out).items():
+            trials[normalize("NFKC", image), subject].append(points)
     for (image, _), parts in sorted(trials.items()):
         recording.scanpaths[image].append(np.concatenate(parts))
     # Several trackers give shares of the width and height, and stray a little beyond them.
