@@ -154,7 +154,7 @@ def test_sound_stays_in_sync(tmp_path, name, given, suffix, written):
         path = annotate(source, tmp_path / f"{start}{suffix}", start)
         assert codecs(path)[1] == written
         times, _ = read_video(path)
-        assert beeps(path) == pytest.approx([times[12 - round(10 * start)] + lead], abs=0.008)
+        assert beeps(path) == pytest.approx([times[-8] + lead], abs=0.008)
 
 
 def test_copied_sound_is_the_same_packets(tmp_path):

@@ -20,9 +20,10 @@ from quatsal.media.inputs import Input
 from quatsal.media.maps import MapStyle, Stack
 from quatsal.media.source import SourceError
 from quatsal.media.sources import open_source
-from quatsal.media.tables import Row, Table, row_of
+from quatsal.media.tables import Row, Table
 from quatsal.settings import Settings
 
+_ROWS_AT_ONCE = 16
 _PIXELS_AT_ONCE = 400_000_000
 """Fewer threads work on very large photographs, as each pixel takes about 12 bytes."""
 
@@ -58,10 +59,13 @@ class Batch:
                 stack.enter_context(closing(Table(path, self.count, overwrite=overwrite)))
                 for path in self.destinations.tables
             ]
-            for row in stack.enter_context(closing(self._rows())):
+            # Rows are cheaper in a run, as decoding a frame empties the processor's caches.
+            run = _ROWS_AT_ONCE if all(item.files for item in self.inputs) else 1
+            rows = stack.enter_context(closing(self._rows()))
+            while some := list(itertools.islice(rows, run)):
                 for table in tables:
-                    table.add(row)
-                done += 1
+                    table.add(some)
+                done += len(some)
                 progress(done, self._total)
         return done
 
@@ -87,7 +91,7 @@ class Batch:
             result = own.detector(frame.picture)
             if path := self.destinations.prepare(item):
                 self.style.save(path, frame, result, overwrite=self.destinations.overwrite)
-            return row_of(item.name, frame, result, self.count) if self.destinations.tables else {}
+            return Row(item.name, 0, None, result)
 
         threads = self.jobs or _threads_for(items)
         waiting = itertools.takewhile(lambda _: not self.stop.is_set(), items)
@@ -109,7 +113,7 @@ class Batch:
             spec = Path(item.spec) if item.files else item.spec
             source = stack.enter_context(open_source(spec, rate=self.rate, size=self.size))
             excerpt = Excerpt(source, *self.span, stop=self.stop, notify=self.notify)
-            frames = excerpt.frames
+            name, frames = item.name, excerpt.frames
             self._total = self._total + frames - 1 if frames and self._total else None
             path, maps = self.destinations.prepare(item), None
             if path and self.destinations.suffix == ".npy":
@@ -120,9 +124,7 @@ class Batch:
                 elif path:
                     file = self.destinations.frame_file(path, frame.index)
                     self.style.save(file, frame, result, overwrite=overwrite)
-                yield (
-                    row_of(item.name, frame, result, self.count) if self.destinations.tables else {}
-                )
+                yield Row(name, frame.index, frame.time, result)
         for problem in source.problems:
             self.report(problem)
         if source.dropped:

@@ -161,12 +161,13 @@ class Video(Source):
     def _decode_packets(self, start: float) -> Iterator[av.VideoFrame]:
         tracks, reached = self._tracks, start
         decoder = tracks.video.codec_context
+        ticks = {stream.index: float(stream.time_base) for stream in tracks.wanted}
         settled = not start  # just after a seek, frames may lack what they are predicted from
         try:
             for packet in tracks.container.demux(tracks.wanted):
                 at = reached
                 if packet.pts is not None:
-                    tick = packet.time_base.numerator / packet.time_base.denominator
+                    tick = ticks[packet.stream_index]
                     at = packet.pts * tick + self._shift
                     reached = max(reached, at + (packet.duration or 0) * tick)
                 if packet.stream is not tracks.video:
