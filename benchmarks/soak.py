@@ -129,7 +129,13 @@ def _size_at_rest(window: MainWindow) -> tuple[float, int]:
     window.resize(1280, 720)
     window.worker.open("demo")
     catch_up(window.worker)
-    wait_until(lambda: model.playback.kind == "demo" and not model.opening)
+    wait_until(
+        lambda: (
+            not model.opening
+            and model.playback.kind == "demo"
+            and model.playback.status != "starting"
+        )
+    )
     catch_up(window.worker)
     gc.collect()
     if platform.libc_ver()[0] == "glibc":

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import av
 import cv2
 import pytest
-from PyQt6.QtCore import QEvent
+from PyQt6.QtCore import QEvent, QSettings
 from PyQt6.QtWidgets import QApplication
 
 from quatsal_app.window.app import session
@@ -15,6 +15,8 @@ from tests.window.user import User, disc_picture
 def config(tmp_path, monkeypatch):
     """Keeps the tests away from the user's own settings, folders and cameras."""
     monkeypatch.setenv("QUATSAL_CONFIG", str(tmp_path / "config"))
+    for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
+        QSettings.setPath(kind, QSettings.Scope.UserScope, str(tmp_path))  # Qt's file dialog
     for name in ("videos", "pictures"):
         monkeypatch.setattr(f"platformdirs.user_{name}_path", lambda name=name: tmp_path / name)
     monkeypatch.setattr("quatsal_app.window.work.player.list_cameras", list)

@@ -9,6 +9,7 @@ import pytest
 from quatsal.settings import Settings
 from quatsal_app.window.model import export, wording
 from quatsal_app.window.model.meter import Meter
+from quatsal_app.window.model.reports import notice_of
 from quatsal_app.window.model.state import MAX_RECENT, State
 from quatsal_app.window.model.tiling import tile
 
@@ -66,6 +67,13 @@ def test_a_caption_says_what_tells_a_pane_apart():
     assert wording.describe(plain, [other]) == "YUV · smoothing 0.039"
     assert wording.describe(other, [plain]) == "YUV · smoothing 0.1 · stabilise"
     assert [wording.clock(seconds) for seconds in (59.9, 3725)] == ["0:59", "1:02:05"]
+
+
+def test_a_librarys_error_does_not_give_a_password_away(capsys):
+    error = OSError(5, "I/O error", "rtsp://me:hunter2@camera.invalid/live")
+    notice = notice_of(error, source="rtsp://camera.invalid/live")
+    assert "camera.invalid" in notice.text
+    assert "hunter2" not in repr([notice, capsys.readouterr()])
 
 
 def test_a_file_name_stays_one_word_in_a_command_and_in_python():

@@ -76,7 +76,8 @@ class User:
         self.settle()
 
     def wait_for_source(self, name):
-        self.until(lambda: self.model.playback.name == name and self.model.playback.status)
+        self.until(lambda: self.model.playback.name == name)
+        self.until(lambda: self.model.playback.status != "starting")
         self.settle()
 
     def pause_at(self, seconds):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from quatsal.errors import QuatsalError
+from quatsal.media.addresses import is_address
 
 if TYPE_CHECKING:
     from quatsal.arrays import Bytes, Floats
@@ -26,6 +27,11 @@ class Notice:
 
 def notice_of(error: BaseException, source: str | None = None) -> Notice:
     """The message for a failure. One that was not foreseen also goes to standard error, in full."""
+    if source and is_address(source) and not isinstance(error, QuatsalError):
+        # A library's own words may quote the address, password and all.
+        return Notice(
+            f"{source}: cannot be read ({type(error).__name__})", "warning", source=source
+        )
     if isinstance(error, OSError) and error.filename:
         return Notice(f"{error.filename}: {error.strerror}", "warning", source=source)
     if isinstance(error, QuatsalError | OSError):
@@ -49,7 +55,7 @@ class Playback(NamedTuple):
 
     @property
     def playing(self) -> bool:
-        return self.status in ("playing", "reconnecting")
+        return self.status in ("starting", "playing", "reconnecting")
 
 
 @dataclass(frozen=True)

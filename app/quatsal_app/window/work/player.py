@@ -168,6 +168,7 @@ class Player:
             self._held = True
             capture.step(1)
         self.capture = capture.start()
+        self._model.publish(playback=playback)
         self._clear_source_notice()
         if greeting:
             self._model.tell(greeting)
@@ -189,7 +190,9 @@ class Player:
             spec = str(Path(spec).expanduser() if spec.startswith("~/") else Path(spec).absolute())
         rate = source.rate or (1 / SLIDE_SECONDS if kind == "folder" else None)
         moving = kind != "image"
-        return Playback(spec, name, kind, "", moving, source.seekable, source.duration, rate)
+        return Playback(
+            spec, name, kind, "starting", moving, source.seekable, source.duration, rate
+        )
 
     def _clear_source_notice(self) -> None:
         if (notice := self._model.notice) and notice.source is not None:

@@ -1,0 +1,52 @@
+"""Takes the pictures of the window from the demo scene: `python -m assets.screenshots`."""
+
+import os
+from pathlib import Path
+
+from PIL import Image
+
+from benchmarks.window_rig import virtual_screen, wait_until
+from quatsal.settings import Settings
+from quatsal_app.window.model import store
+from quatsal_app.window.model.state import State
+from quatsal_app.window.startup import application
+
+ZOOM = 1.25
+WIDTH, HEIGHT = 1280, 852
+MOMENT = 2.1
+"""Seconds into the scene."""
+RIVALS = tuple(Settings(algorithm=name) for name in ("qdct", "eigensr", "wss", "pss"))
+PICTURES = {
+    "window": State(theme="dark", inside=True, inside_height=162),
+    "window-compare": State(theme="light", panes=RIVALS, selected=2),
+    "window-quaternion": State(
+        theme="dark",
+        panes=(Settings(algorithm="eigenpqft", color_space="lab"),),
+        inside=True,
+        inside_height=450,
+    ),
+}
+
+
+def main() -> None:
+    with virtual_screen(round(WIDTH * ZOOM), round(HEIGHT * ZOOM)) as screen:
+        os.environ.update(screen.environment, QT_SCALE_FACTOR=str(ZOOM))
+        application()
+        for name, state in PICTURES.items():
+            store.save(state, store.default_path())
+            _take(name, HEIGHT if state.inside else 760)
+
+
+def _take(name: str, height: int) -> None:
+    from quatsal_app.window.app import session
+
+    with session("demo", {}) as window:
+        window.resize(WIDTH, height)
+        wait_until(lambda: window.model.shot and window.model.shot.position >= MOMENT)
+        Image.fromqpixmap(window.grab()).save(
+            Path(__file__).with_name(f"{name}.png"), optimize=True
+        )
+
+
+if __name__ == "__main__":
+    main()
