@@ -26,7 +26,7 @@ def pop_out(kind, seed):
             odd = kind if index == target else None
             turn = angle + (np.pi / 2 if odd == "orientation" else 0)
             arm = 20 * np.array([np.cos(turn), np.sin(turn)])
-            middle = centre + ((time - 0.3) * 60 if odd == "motion" else 0, 0)
+            middle = np.add(centre, ((time - 0.3) * 60 if odd == "motion" else 0, 0))
             ends = [np.rint(16 * (middle + side * arm)).astype(int).tolist() for side in (-1, 1)]
             color = (20, 30, 190) if odd == "color" else (30, 110, 20)
             cv2.line(frame, *ends, color, 10, cv2.LINE_AA, 4)

@@ -10,14 +10,14 @@ import numpy as np
 
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.jit import kernel
+from quatsal.kernels.matrix import pad
 from quatsal.kernels.planes import recombine, summarize
 from quatsal.kernels.resample import convolve, gaussian, on_standard_grid
-from quatsal.kernels.matrix import pad
 from quatsal.kernels.simd import at, store
 from quatsal.spectral.color import YUV
 
 # Compressed, vignetted walls reach about 2/255, and photographs start near 28/255.
-_BLANK, _CLEAR = 2.5 / 255, 5.5 / 255
+_BLANK, _CLEAR = 3 / 255, 5 / 255
 _SIGMAS = 0.5, 2.5
 _MARGIN = 3
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quatsal.arrays import Floats, Shape
+from quatsal.arrays import Floats
 from quatsal.errors import SettingsError
-from quatsal.motion.history import History, Pose
+from quatsal.motion.history import History
+from quatsal.motion.warp import pose_on_grid
 from quatsal.pipeline import Pipeline
 from quatsal.pixels import ORDERS, Picture, as_pixels
 from quatsal.result import Saliency
@@ -26,7 +27,7 @@ class Detector:
     settings
         Settings to start from; the defaults if left out.
     order
-        "bgr", as OpenCV gives arrays, or "rgb". Paths and Pillow images are read in their own order.
+        "bgr", as OpenCV gives arrays, or "rgb". Paths and Pillow images have their own order.
     **changes
         Any of the fields of `Settings`.
 
@@ -97,7 +98,7 @@ class Detector:
         if time is not None:
             if not math.isfinite(time):
                 raise SettingsError(f"time must be a finite number of seconds, not {time}")
-            on_grid = None if pose is None else _pose_on_grid(pose, (height, width), pipeline.shape)
+            on_grid = None if pose is None else pose_on_grid(pose, (height, width), pipeline.shape)
             motion = self._history.advance(rgb, time, (width, height), on_grid, settings.stabilize)
         grid, strength, scale = pipeline.map(shrunk, motion if settings.motion else None)
         if scale is not None:
@@ -110,11 +111,3 @@ class Detector:
     def __repr__(self) -> str:
         changes = self._settings.changed() | ({} if self.order == "bgr" else {"order": self.order})
         return f"Detector({', '.join(f'{name}={value!r}' for name, value in changes.items())})"
-
-
-def _pose_on_grid(pose: ArrayLike, frame: Shape, grid: Shape) -> Pose:
-    matrix = np.asarray(pose, np.float64)
-    if matrix.shape != (3, 3) or not np.isfinite(matrix).all() or not np.linalg.det(matrix):
-        raise SettingsError("pose must be an invertible 3x3 matrix")
-    down, across = grid[0] / frame[0], grid[1] / frame[1]
-    return np.array([[across, 0, across / 2 - 0.5], [0, down, down / 2 - 0.5], [0, 0, 1]]) @ matrix

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Bytes, Floats
 from quatsal.errors import ImageError, SettingsError
-from quatsal.kernels.jit import kernel
 from quatsal.kernels.blend import blend
+from quatsal.kernels.jit import kernel
 from quatsal.kernels.resample import interpolation
 from quatsal.kernels.simd import at, load, store
 from quatsal.palette import COLORMAPS, STYLES
@@ -34,9 +34,8 @@ def colors(name: str) -> Bytes:
     import cv2
 
     code = getattr(cv2, f"COLORMAP_{choose('colour map', name, COLORMAPS).upper()}")
-    table = (
-        cv2.applyColorMap(np.arange(_LEVELS, dtype=np.uint8), code).reshape(-1, 3)[:, ::-1].copy()
-    )
+    bgr = cv2.applyColorMap(np.arange(_LEVELS, dtype=np.uint8), code)
+    table = bgr.reshape(-1, 3)[:, ::-1].astype(np.uint8, order="C")
     table.setflags(write=False)
     return table
 

@@ -5,7 +5,7 @@ import numpy as np
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.jit import kernel
 from quatsal.kernels.planes import is_flat, stretch, summarize
-from quatsal.kernels.resample import area_mean, convolve, gaussian, resize
+from quatsal.kernels.resample import area_mean, convolve, divides, gaussian, resize
 from quatsal.kernels.simd import at
 from quatsal.pixels import Pixels
 from quatsal.settings import Settings
@@ -26,10 +26,10 @@ class Pipeline:
             for k in settings.scales
         ]
         self._blur = gaussian(self.shape, settings.sigma * max(self.shape))
-        # The frame is read once for the finest grid, and again only for one that does not divide it.
+        # The frame is read once for the finest grid, and again for any that does not divide it.
         shapes = sorted({self.shape, *(each.shape for each in self._algorithms)}, reverse=True)
         self._parents = {
-            shape: next((other for other in shapes[:index][::-1] if _divides(shape, other)), None)
+            shape: next((other for other in shapes[:index][::-1] if divides(shape, other)), None)
             for index, shape in enumerate(shapes)
         }
 
@@ -38,7 +38,8 @@ class Pipeline:
         shrunk: dict[Shape, Floats] = {}
         for shape, parent in self._parents.items():
             if parent:
-                shrunk[shape] = np.stack([area_mean(plane, shape) for plane in shrunk[parent]])
+                stacked = shrunk[parent].reshape(-1, parent[1])
+                shrunk[shape] = area_mean(stacked, (3 * shape[0], shape[1])).reshape(3, *shape)
             else:
                 shrunk[shape] = shrink(pixels, shape, order)
         return shrunk
@@ -47,30 +48,27 @@ class Pipeline:
         self, shrunk: dict[Shape, Floats], motion: Floats | None
     ) -> tuple[Floats, float, Floats | None]:
         """The stretched map, its strength, and the algorithm's scales as shares of the frame."""
-        several = len(self._algorithms) > 1
-        total, scale = None, None
+        maps = []
         for algorithm in self._algorithms:
             rgb = shrunk[algorithm.shape]
             raw = algorithm(rgb, None if motion is None else resize(motion, algorithm.shape))
-            raw = area_mean(raw, self.shape)
-            if scale is None and algorithm.scale is not None:
-                scale = area_mean(algorithm.scale, self.shape)
-            if several:
-                stretched = np.empty(self.shape, np.float32)
-                stretch(raw, stretched)
-                raw = stretched
-            total = raw if total is None else total + raw
+            maps.append(area_mean(raw, self.shape))
         grid = np.empty(self.shape, np.float32)
+        total = maps[0]
+        if len(maps) > 1:
+            total = np.zeros_like(grid)
+            for raw in maps:
+                stretch(raw, grid)
+                total += grid
+        scale = self._algorithms[0].scale
+        if scale is not None:
+            scale = area_mean(scale, self.shape)
         return grid, _finish(rgb, total, *self._blur, grid), scale
-
-
-def _divides(small: Shape, large: Shape) -> bool:
-    return not (large[0] % small[0] or large[1] % small[1])
 
 
 @kernel
 def _finish(rgb: Floats, raw: Floats, left: Floats, right: Floats, out: Floats) -> float:
-    """Smooth and stretch. Flatness is decided first, as smoothing would darken a flat map's edges."""
+    """Smooth and stretch. Flatness comes first, as smoothing would darken a flat map's edges."""
     if _is_constant(rgb) or is_flat(*summarize(raw, raw.shape[1])[:2]):
         out[:] = 0
         return 0.0

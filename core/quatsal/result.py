@@ -106,7 +106,7 @@ class Saliency:
         ]
 
     def regions(self, threshold: float = 0.5) -> list[Region]:
-        """The connected parts of the map above `threshold`, heaviest first; none at confidence 0."""
+        """The connected parts of the map above `threshold`, heaviest first; none if blank."""
         if not 0 <= threshold <= 1:
             raise SettingsError(f"the threshold must be from 0 to 1, not {threshold}")
         if not self.confidence:

@@ -46,7 +46,10 @@ def _numbers(value: Any, low: float, high: float, count: int | None = None) -> t
         value = re.split(r"\s*[,x]\s*|\s+", value.lower().strip("()[], "))
     elif not isinstance(value, Iterable):
         value = [value]
-    numbers = tuple(float(item) for item in value)
+    items = list(value)
+    if any(isinstance(item, bool) for item in items):
+        raise TypeError
+    numbers = tuple(float(item) for item in items)
     if count not in (None, len(numbers)):
         raise ValueError
     if not all(math.isfinite(number) and low <= number <= high for number in numbers):

@@ -90,10 +90,10 @@ def _shrink_any(pixels: Pixels, out: Floats, backwards: bool) -> None:
 def _shrink_rows(pixels: Pixels, pitch: int, step: int, out: Floats, backwards: bool) -> None:
     memory = memory_of(pixels)
     memory.setflags(write=False)
-    white = WHITE[pixels.dtype]
-    short = white == 255 and len(pixels) <= _MOST_ROWS_IN_A_SHORT_SUM * out.shape[1]
+    (height, width, channels), white = pixels.shape, WHITE[pixels.dtype]
+    short = white == 255 and height <= _MOST_ROWS_IN_A_SHORT_SUM * out.shape[1]
     like = _SHORT_SUMS if short else _FLOAT_SUMS
-    if _area_mean(memory, *pixels.shape, pitch, step, white, like, backwards, out):
+    if _area_mean(memory, height, width, channels, pitch, step, white, like, backwards, out):
         check_range(pixels)
 
 
@@ -196,10 +196,17 @@ def _sum_rows(
 
 
 @kernel
-def _sum_columns(lines: Floats, ends: NDArray[np.intp], shares: Floats, step: int, cells: Floats) -> None:
+def _sum_columns(
+    lines: Floats, ends: NDArray[np.intp], shares: Floats, step: int, cells: Floats
+) -> None:
     """Four lanes hold a pixel's channels; any past its last channel are never used."""
     for x in range(len(ends)):
-        left, right, head, tail = at(ends, 2 * x), at(ends, 2 * x + 1), at(shares, 2 * x), at(shares, 2 * x + 1)
+        left, right, head, tail = (
+            at(ends, 2 * x),
+            at(ends, 2 * x + 1),
+            at(shares, 2 * x),
+            at(shares, 2 * x + 1),
+        )
         c0 = load(lines, (0, left), 4) * head + load(lines, (0, right), 4) * tail
         c1 = load(lines, (1, left), 4) * head + load(lines, (1, right), 4) * tail
         c2 = load(lines, (2, left), 4) * head + load(lines, (2, right), 4) * tail

@@ -50,7 +50,7 @@ def _flag(name: str) -> str:
 
 
 def _sweep(base: Settings, given: Mapping[str, Any]) -> list[Settings]:
-    values = {}
+    values: dict[str, list[Any]] = {}
     for name, texts in given.items():
         if isinstance(texts, bool):
             values[name] = [texts]

@@ -34,7 +34,7 @@ def stretch(plane: Floats, out: Floats) -> float:
     for y in range(out.shape[0]):
         for x in range(out.shape[1]):
             store(out, (y, x), min((at(plane, (y, x)) - low) * gain, np.float32(1)))
-    return high / mean
+    return float(high / mean)
 
 
 @inline

@@ -62,7 +62,29 @@ def area_mean(plane: Floats, shape: Shape) -> Floats:
     """Bring `plane` to `shape`, each new cell the mean of the area that it covers."""
     if plane.shape == shape:
         return plane
+    if divides(shape, plane.shape):
+        return _pool(plane, *shape)
     return np.ascontiguousarray(convolve(*_areas(plane.shape, shape), plane)[:, : shape[1]])
+
+
+def divides(small: Shape, large: Shape) -> bool:
+    return not (large[0] % small[0] or large[1] % small[1])
+
+
+@kernel
+def _pool(plane: Floats, rows: int, columns: int) -> Floats:
+    width = plane.shape[1]
+    tall, wide = plane.shape[0] // rows, width // columns
+    share = np.float32(1 / (tall * wide))
+    lines, out = np.zeros((rows, width), np.float32), np.zeros((rows, columns), np.float32)
+    for y in range(plane.shape[0]):
+        line = y // tall * width
+        for x in range(width):
+            store(lines, line + x, at(lines, line + x) + at(plane, (y, x)))
+    for offset in range(wide):
+        for i in range(out.size):
+            store(out, i, at(out, i) + at(lines, i * wide + offset) * share)
+    return out
 
 
 @lru_cache(32)

@@ -6,16 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import float32 as f32
-from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.kernels.jit import kernel
 from quatsal.kernels.resample import resize
 from quatsal.kernels.simd import at, store
 from quatsal.motion.matching import camera_shift, is_cut
-from quatsal.motion.warp import align
-
-Pose = NDArray[np.float64]
+from quatsal.motion.warp import Pose, align
 
 LAGS = 0.1, 0.3
 """Seconds. A cell moves only if it differs from both pasts. The place that an object has left
@@ -32,7 +29,6 @@ class _Past(NamedTuple):
     time: float
     luma: Floats
     pose: Pose | None
-    """Takes a fixed reference to this frame's cells."""
 
 
 class History:
@@ -67,20 +63,14 @@ class History:
         self._frame_size = frame_size
 
         luma = np.empty(shape, f32)
-        previous = frames[-1] if frames else None
-        changed = _take_luma(rgb, previous.luma if previous else luma, luma)
-        if previous:
-            before = previous.luma
-            if pose is not None and previous.pose is not None and changed > _CHANGED_AT_A_CUT:
-                before = _seen_from(previous, luma, pose)
-            if changed > _CHANGED_AT_A_CUT and is_cut(before, luma):
+        if _take_luma(rgb, frames[-1].luma if frames else luma, luma) > _CHANGED_AT_A_CUT:
+            before = _seen_from(frames[-1], luma, pose)
+            if _changed(luma, before) > _CHANGED_AT_A_CUT and is_cut(before, luma):
                 frames.clear()
         if pose is None and stabilize:
-            pose = np.eye(3)
-            if frames and previous:
-                pose = camera_shift(previous.luma, luma) @ (
-                    pose if previous.pose is None else previous.pose
-                )
+            pose = camera_shift(frames[-1].luma, luma) if frames else np.eye(3)
+            if frames and frames[-1].pose is not None:
+                pose = pose @ frames[-1].pose
 
         self._motion = self._compare(luma, time, pose) if frames else None
         frames.append(_Past(time, luma, pose))
@@ -110,7 +100,7 @@ class History:
 def _seen_from(past: _Past, luma: Floats, pose: Pose | None) -> Floats:
     if pose is None or past.pose is None:
         return past.luma
-    return align(past.luma, luma, past.pose @ np.linalg.inv(pose))
+    return align(past.luma, past.pose, luma, pose)
 
 
 @kernel
@@ -120,10 +110,15 @@ def _take_luma(rgb: Floats, previous: Floats, out: Floats) -> float:
     for i in range(count):
         r, g, b = at(rgb, i), at(rgb, count + i), at(rgb, 2 * count + i)
         store(out, i, f32(0.299) * r + f32(0.587) * g + f32(0.114) * b)
-    changed = f32(0)
-    for i in range(count):
-        changed += f32(abs(at(out, i) - at(previous, i)) > f32(NOISE))
-    return changed / count
+    return _changed(out, previous)
+
+
+@kernel
+def _changed(now: Floats, before: Floats) -> float:
+    count = f32(0)
+    for i in range(now.size):
+        count += f32(abs(at(now, i) - at(before, i)) > f32(NOISE))
+    return float(count) / now.size
 
 
 @kernel
@@ -135,4 +130,4 @@ def _difference(now: Floats, near: Floats, far: Floats, out: Floats) -> bool:
         change = min(change, max(f32(2) * (change - f32(NOISE)), f32(0)))
         store(out, i, change)
         total += change
-    return total > 0
+    return bool(total > 0)

@@ -1,11 +1,14 @@
 """Block matching between consecutive frames: tells a cut from a pan, and measures the pan."""
 
+from typing import Any
+
 import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.planes import summarize
 from quatsal.kernels.resample import convolve, gaussian, on_standard_grid
 from quatsal.kernels.simd import at, load, splat, store
 
@@ -23,25 +26,44 @@ _FLAT = 0.0015**2
 """The mean squared gradient of a block that cannot show a shift."""
 _AGREEMENT = 0.3
 """Cells."""
-_SPREAD = 2 / 3
+_SPREAD = 0.8
 
 
 def is_cut(before: Floats, now: Floats) -> bool:
-    """Whether most of what can be seen in `now` is nowhere near its place in `before`."""
-    costs, variances = _match(*_prepare(before, now))
-    best = costs.min(axis=(1, 2))
-    unexplained = best > _UNEXPLAINED * variances + _NOISE
-    telling = unexplained | (variances > _NOISE)
-    return bool(unexplained.sum() > max(_CUT * telling.sum(), len(best) / 4))
+    """Whether most of what can be seen in `now` is not in `before`, even after a pan."""
+    old, new, rows, columns = _prepare(before, now)
+    if not _unmatched(*_match(_bordered(old, columns, 0, 0), new, rows, columns)):
+        return False
+    # A whip pan is beyond the blocks' reach, so give them a start by phase correlation.
+    window = np.outer(np.hanning(rows), np.hanning(columns))
+    first, second = (
+        np.fft.rfft2((p[:, :columns] - p[:, :columns].mean()) * window) for p in (old, new)
+    )
+    cross = first * second.conj()
+    peak = np.fft.irfft2(cross / np.sqrt(abs(cross) + 1e-12), (rows, columns)).argmax()
+    down = (peak // columns + rows // 2) % rows - rows // 2
+    across = (peak % columns + columns // 2) % columns - columns // 2
+    return _unmatched(*_match(_bordered(old, columns, int(down), int(across)), new, rows, columns))
+
+
+@kernel
+def _unmatched(costs: Floats, variances: Floats) -> bool:
+    unexplained = telling = 0
+    for block in range(len(costs)):
+        missing = summarize(costs[block], _SHIFTS)[0] > _UNEXPLAINED * variances[block] + _NOISE
+        unexplained += missing
+        telling += missing or variances[block] > _NOISE
+    return unexplained > max(_CUT * telling, len(costs) / 4)
 
 
 def camera_shift(before: Floats, now: Floats) -> NDArray[np.float64]:
     """The translation from `before`'s cells to `now`'s, as a homography.
 
-    It is the identity unless most blocks, spread over most of the frame, agree on one shift. A large
-    object before a still camera therefore keeps its motion.
+    It is the identity unless most blocks, from one side of the frame to the other, agree on one
+    shift. A large object before a still camera therefore keeps its motion.
     """
     old, new, rows, columns = _prepare(before, now)
+    old = _bordered(old, columns, 0, 0)
     costs, variances = _match(old, new, rows, columns)
     # Each block has one vote at most, however much contrast it has.
     votes = (costs / (costs + (0.5 * variances + _NOISE)[:, None, None])).sum(axis=0)
@@ -60,35 +82,40 @@ def camera_shift(before: Floats, now: Floats) -> NDArray[np.float64]:
         if agree.mean() <= 0.5:
             return homography
         u, v = _solve(*(sums[:5] @ (agree / (xx + yy + _NOISE))))
-    ys, xs = np.nonzero(agree.reshape(rows // _BLOCK, columns // _BLOCK))
-    if (np.ptp(ys) + 1) * (np.ptp(xs) + 1) >= _SPREAD * agree.size:
+    sides = np.flatnonzero(agree.reshape(rows // _BLOCK, -1).any(axis=0))
+    if np.ptp(sides) + 1 >= _SPREAD * (columns // _BLOCK):
         homography[:2, 2] = (u - across) * now.shape[1] / columns, (v - down) * now.shape[0] / rows
     return homography
 
 
-def _solve(xx: Floats, xy: Floats, yy: Floats, xt: Floats, yt: Floats) -> tuple[Floats, Floats]:
+def _solve(xx: Floats, xy: Floats, yy: Floats, xt: Floats, yt: Floats) -> tuple[Any, Any]:
     """The least-squares shift, damped along a straight edge, where it cannot be seen."""
     damping = 0.01 * (xx + yy) + 1e-12
-    xx, yy = xx + damping, yy + damping
-    determinant = xx * yy - xy * xy
-    return (xy * yt - yy * xt) / determinant, (xy * xt - xx * yt) / determinant
+    a, d = xx + damping, yy + damping
+    determinant = a * d - xy * xy
+    return (xy * yt - d * xt) / determinant, (xy * xt - a * yt) / determinant
 
 
 def _prepare(before: Floats, now: Floats) -> tuple[Floats, Floats, int, int]:
-    """Both frames blurred on the standard grid, `before` with a border; and that grid's shape."""
+    """Both frames blurred on the standard grid, and that grid's shape."""
     old, new = on_standard_grid(before[None])[0], on_standard_grid(now[None])[0]
     blur = gaussian(new.shape, _SIGMA, extend=True)
-    return _bordered(convolve(*blur, old), new.shape[1]), convolve(*blur, new), *new.shape
+    return convolve(*blur, old), convolve(*blur, new), new.shape[0], new.shape[1]
 
 
 @kernel
-def _bordered(plane: Floats, columns: int) -> Floats:
+def _bordered(plane: Floats, columns: int, down: int, across: int) -> Floats:
+    """`plane` from (`down`, `across`) on, with `_REACH` more cells all round; its edges repeat."""
     rows = plane.shape[0]
     out = np.empty((rows + _SHIFTS, columns + _SHIFTS), f32)
+    start = _REACH - across
     for y in range(out.shape[0]):
-        row = min(max(y - _REACH, 0), rows - 1)
-        for x in range(out.shape[1]):
-            store(out, (y, x), at(plane, (row, min(max(x - _REACH, 0), columns - 1))))
+        row = min(max(y - _REACH + down, 0), rows - 1)
+        for x in range(0, out.shape[1], 8):
+            edge = at(plane, (row, 0 if x < start else columns - 1))
+            store(out, (y, x), splat(edge, 8))
+        for x in range(max(start, 0), min(start + columns, out.shape[1])):
+            store(out, (y, x), at(plane, (row, x - start)))
     return out
 
 
@@ -117,7 +144,7 @@ def _match(old: Floats, new: Floats, rows: int, columns: int) -> tuple[Floats, F
             for x in range(0, _BLOCK, 2):
                 value = at(new, (top + y, left + x))
                 mean, square = mean + value * share, square + value * value * share
-        variances[block] = max(square - mean * mean, 0)
+        variances[block] = max(square - mean * mean, f32(0))
     return costs, variances
 
 

@@ -142,9 +142,7 @@ def _sum_squares(pairs: Floats, first: int, planes: int, out: Floats) -> None:
 
 
 @kernel
-def _whiten(
-    pairs: Floats, joint: bool, residual: bool, scratch: Floats, out: Floats
-) -> None:
+def _whiten(pairs: Floats, joint: bool, residual: bool, scratch: Floats, out: Floats) -> None:
     gains = scratch[0]
     count = gains.size
     group = pairs.shape[0] if joint else 1

@@ -1,0 +1,40 @@
+import subprocess
+import sys
+
+import pytest
+
+from quatsal import Settings
+from quatsal_app.cli.main import COMMANDS
+from quatsal_app.cli.options import as_flags
+
+
+def test_help_lists_every_command_without_loading_the_heavy_libraries():
+    command = [sys.executable, "-X", "importtime", "-m", "quatsal_app", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert all(f"\n  {name} " in done.stdout for name in COMMANDS)
+    imported = {line.rsplit("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"numpy", "numba", "cv2", "av", "PyQt6", "rich"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["bench", "--no-such-flag"], 2, "--no-such-flag"),
+        (["bench", "--algorithm", "best"], 2, "qdct, eigenpqft"),
+        (["bench", "--preset", "missing.toml"], 2, "missing.toml"),
+        (["bench", "missing.mp4"], 1, "missing.mp4"),
+    ],
+)
+def test_a_failure_is_one_line_and_a_status(run, arguments, status, words):
+    actual, out, err = run(*arguments)
+    assert (actual, out) == (status, "")
+    assert len(err.splitlines()) == 1
+    assert words in err
+
+
+def test_settings_as_flags():
+    settings = Settings(color_space="lab", size=(32, 24), weights="equal", stabilize=True)
+    assert (
+        " ".join(as_flags(settings)) == "--color-space lab --weights 1,1,1 --size 32x24 --stabilize"
+    )

@@ -1,0 +1,96 @@
+import os
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+
+from quatsal.kernels.elementary import exp, log, power
+from quatsal.kernels.jit import kernel
+from quatsal.kernels.matrix import matmul, pad, padded
+from quatsal.kernels.resample import area_mean, enlarge
+from tests.reference import spectral as reference
+
+RANDOM_SHAPES = [*np.random.default_rng(0).integers(1, 90, (12, 4)).tolist(), [60, 35, 7, 20]]
+
+
+@kernel
+def elementary(values, out):
+    for i, value in enumerate(values):
+        out[0, i], out[1, i], out[2, i] = log(value), exp(-value), power(value, 1 / 3)
+
+
+def test_elementary_functions_are_as_good_as_float32():
+    values = np.geomspace(1e-6, 30, 5000).astype(np.float32)
+    out = np.empty((3, len(values)), np.float32)
+    elementary(values, out)
+    exact = values.astype(float)
+    np.testing.assert_allclose(out, [np.log(exact), np.exp(-exact), np.cbrt(exact)], rtol=4e-6)
+
+
+@pytest.mark.parametrize("sides", RANDOM_SHAPES, ids=str)
+def test_products_and_resampling(sides):
+    rows, terms, columns, other = sides
+    random = np.random.default_rng(rows)
+    a, b = random.random((rows, terms), np.float32), random.random((terms, columns), np.float32)
+    out = padded(rows, columns)
+    matmul(a, pad(b), out)
+    np.testing.assert_allclose(out[:, :columns], a @ b, rtol=1e-5)
+    shape = other, columns
+    np.testing.assert_allclose(area_mean(a, shape), reference.area_mean(a, shape), atol=1e-5)
+    np.testing.assert_allclose(enlarge(a, shape), cv2.resize(a, shape[::-1]), atol=1e-4)
+
+
+CALLER = """
+from quatsal.kernels.jit import kernel
+from callee import inner
+
+@kernel
+def outer():
+    return inner()
+
+print(outer(), sum(outer.stats.cache_misses.values()))
+"""
+
+
+def start(folder):
+    command = [sys.executable, "-B", str(folder / "caller.py")]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+
+
+def write_callee(folder, value):
+    source = f"from quatsal.kernels.jit import kernel\n@kernel\ndef inner():\n    return {value}\n"
+    (folder / "callee.py").write_text(source)
+
+
+def test_a_kernel_compiles_once_until_one_that_it_calls_changes(tmp_path, monkeypatch):
+    (tmp_path / "caller.py").write_text(CALLER)
+    write_callee(tmp_path, 1)
+    # A file in the cache folder's place makes the install read-only, even for root.
+    (tmp_path / "__pycache__").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    together = [start(tmp_path) for _ in range(3)]
+    assert sorted(each.communicate()[0] for each in together) == ["1 0\n", "1 0\n", "1 1\n"]
+    write_callee(tmp_path, 2)
+    assert start(tmp_path).communicate()[0] == "2 1\n"
+
+
+NARROW = """
+import numpy as np, quatsal
+from quatsal.kernels.simd import LANES
+from tests import displays
+from tests.reference import spectral
+image = displays.texture(0, 681, 511)
+assert LANES == 8
+expected, _ = spectral.saliency(image[..., ::-1] / 255)
+assert abs(quatsal.Detector()(image).grid - expected).max() < 1e-3
+"""
+
+
+def test_the_core_is_right_with_narrow_vectors(request):
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    subprocess.run(
+        [sys.executable, "-c", NARROW], check=True, env=environment, cwd=request.config.rootpath
+    )
