@@ -23,6 +23,8 @@ class Figure:
     at_most: float | None = None
     at_least: float | None = None
     note: str = ""
+    data: dict[str, float] | None = None
+    """The numbers behind it, for a chart."""
 
     def cells(self) -> tuple[str, str, str, str]:
         """The name, the value, the target and whether it is met, and the note."""

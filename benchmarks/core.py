@@ -1,0 +1,146 @@
+"""Through the public Python API with default settings and motion on, one thread each. The frames
+are sixteen consecutive ones of Big Buck Bunny at each size, played to and fro, so they come from
+the last-level cache at 640x480 and from main memory above that. Rivals take turns in bursts in one
+process; figures are medians. The peer is OpenCV contrib's `StaticSaliencySpectralResidual`, which
+works on grey alone and samples a few thousand pixels. The floors are a vectorised scan of the
+frame, and that plus filling a new float32 map.
+"""
+
+import threading
+from time import perf_counter
+
+import cv2
+import numpy as np
+import pyfftw
+
+import quatsal
+from benchmarks.figures import DATA, Figure, interleave, show
+from quatsal.kernels.jit import kernel
+from quatsal.kernels.simd import LANES, lane, load
+from quatsal.spectral.cosine import Signature
+from quatsal_app.rivals import Clip, opencv_peer
+
+SIZES = (640, 480), (1280, 720), (1920, 1080), (3840, 2160)
+ALGORITHMS = "qdct", "eigenpqft"
+_SCAN = 8 * LANES
+
+
+def bunny(size: tuple[int, int]) -> Clip:
+    return Clip(str(DATA / "clips" / "bigbuckbunny.mp4"), size, skip=30)
+
+
+def medians(calls: dict, count: int) -> dict[str, float]:
+    """In microseconds."""
+    return {name: np.median(times) * 1e6 for name, times in interleave(calls, count).items()}
+
+
+@kernel
+def scan(pixels):
+    total = load(pixels, 0, _SCAN)
+    for i in range(0, pixels.size - _SCAN + 1, _SCAN):
+        total += load(pixels, i, _SCAN)
+    return lane(total, pixels[0] % _SCAN)
+
+
+def opencv_overlay(frame: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    heat = cv2.resize((grid * 255).astype(np.uint8), frame.shape[1::-1])
+    return cv2.addWeighted(frame, 0.5, cv2.applyColorMap(heat, cv2.COLORMAP_INFERNO), 0.5, 0)
+
+
+def at_size(size: tuple[int, int], peer) -> list[Figure]:
+    clip, label = bunny(size), "{}x{}".format(*size)
+    result = quatsal.Detector()(clip.frames[0])
+
+    def overlay(frame):
+        # A result finds its confidence once, on first use; that belongs to the overlay's cost.
+        result._confidence = None
+        return quatsal.overlay(frame, result)
+
+    calls = {
+        "peer": clip.feeding(peer),
+        "read": clip.feeding(scan),
+        "fill": clip.feeding(lambda frame: (scan(frame), np.full(size[::-1], 1, np.float32))),
+        "overlay": clip.feeding(overlay),
+        "opencv overlay": clip.feeding(lambda frame: opencv_overlay(frame, result.grid)),
+    }
+    for name in ALGORITHMS:
+        calls[name] = detect = clip.detecting(quatsal.Settings(algorithm=name))
+        calls[f"{name} map"] = lambda number, detect=detect: detect(number).resized()
+    took = medians(calls, 1500 if size[1] < 1080 else 300)
+
+    def figure(what, ours, floor, speed_up, within):
+        """From 1080p up the target is the floor's, unless the peer's is met."""
+        ratio, over = took["peer"] / took[ours], took[ours] / took[floor]
+        data = {"ours": took[ours], "peer": took["peer"], "floor": took[floor]}
+        note = ", ".join(f"{name} {value:,.0f} µs" for name, value in data.items())
+        if size[1] < 1080 or (floor == "read" and ratio >= speed_up):
+            return Figure(f"{what}: faster than the peer", ratio, "x", None, speed_up, note, data)
+        return Figure(f"{what}: time over the floor", over, "x", within, None, note, data)
+
+    figures = []
+    for name in ALGORITHMS:
+        figures += [
+            figure(f"{label}, `{name}`, frame to map", f"{name} map", "fill", 2, 1.3),
+            figure(f"{label}, `{name}`, frame to grid", name, "read", 3, 1.5),
+        ]
+    ours, theirs = took["overlay"], took["opencv overlay"]
+    what = f"{label}, `overlay`: faster than `resize` + `applyColorMap` + `addWeighted`"
+    note = f"ours {ours:,.0f} µs, OpenCV {theirs:,.0f} µs"
+    return [*figures, Figure(what, theirs / ours, "x", at_least=3, note=note)]
+
+
+def transform() -> Figure:
+    planes = quatsal.Detector()(bunny(SIZES[0]).frames[0]).components()[1:]
+    signature = Signature(planes.shape[1:], joint=True)
+    given, spectrum, back = (pyfftw.empty_aligned(planes.shape, np.float32) for _ in range(3))
+    forward = pyfftw.FFTW(given, spectrum, (1, 2), ["FFTW_REDFT10"] * 2)
+    inverse = pyfftw.FFTW(spectrum, back, (1, 2), ["FFTW_REDFT01"] * 2)
+    given[:] = planes
+
+    def plain(_):
+        forward.execute()
+        np.divide(spectrum, np.sqrt(np.square(spectrum).sum(axis=0)) + 1e-12, out=spectrum)
+        inverse.execute()
+        return np.square(back).sum(axis=0)
+
+    took = medians({"ours": lambda _: signature(planes), "r2r": plain}, 3000)
+    what = "QDCT on the grid, three channels: faster than pyfftw r2r plans and NumPy"
+    note = f"ours {took['ours']:.1f} µs, r2r {took['r2r']:.1f} µs"
+    return Figure(what, took["r2r"] / took["ours"], "x", at_least=4, note=note)
+
+
+def threads(size: tuple[int, int]) -> Figure:
+    streams = [bunny(size).detecting(quatsal.Settings()) for _ in range(2)]
+    count = 600_000_000 // (size[0] * size[1])
+
+    def work(detect):
+        for number in range(count):
+            detect(number)
+
+    def rate(some):
+        workers = [threading.Thread(target=work, args=(each,)) for each in some]
+        start = perf_counter()
+        for worker in workers:
+            worker.start()
+        for worker in workers:
+            worker.join()
+        return len(some) * count / (perf_counter() - start)
+
+    one, two = np.median([(rate(streams[:1]), rate(streams)) for _ in range(7)], axis=0)
+    what = "{}x{}, two detectors on two threads: frames over one's".format(*size)
+    return Figure(
+        what, two / one, "x", at_least=1.8, note=f"{one:,.0f} and {two:,.0f} frames a second"
+    )
+
+
+def measure() -> list[Figure]:
+    if not (peer := opencv_peer()):
+        raise SystemExit(
+            "run: uv run --with opencv-contrib-python-headless python -m benchmarks.core"
+        )
+    sized = [figure for size in SIZES for figure in at_size(size, peer)]
+    return [*sized, transform(), *map(threads, SIZES)]
+
+
+if __name__ == "__main__":
+    show(measure())
