@@ -75,7 +75,7 @@ def _opened(source: str | PathLike[str]) -> Iterator[Image.Image]:
         cause = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
     except ImageError as error:
         cause = str(error)
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or f"damaged image: {error}"
     raise ImageError(f"{source}: {cause}")
 

@@ -13,7 +13,8 @@ from quatsal_app.cli.options import with_settings
 from quatsal_app.cli.progress import progress_bar
 
 _OUTPUT = """A folder of maps; one map (.png, .jpg, .npy); a video's maps (.npy); peaks and regions
-(.csv, .jsonl, or - for standard output). May be repeated.  [default: NAME-saliency]"""
+(.csv, .jsonl, or - for standard output). May be repeated.  If not given: NAME-saliency
+for one input, and the folder saliency for several."""
 
 
 @with_settings

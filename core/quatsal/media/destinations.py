@@ -26,7 +26,9 @@ class Destinations:
     ) -> None:
         self.overwrite = overwrite
         self.suffix = "." + choose("format", (format or "png").lstrip("."), ("png", "npy", "jpg"))
-        outputs = list(dict.fromkeys(outputs)) or [self._default(inputs)]
+        outputs = [*{Path(name).resolve(): name for name in outputs}.values()] or [
+            self._default(inputs)
+        ]
         self.tables = [name for name in outputs if name == "-" or _suffix_of(name) in _TABLES]
         maps = [name for name in outputs if name not in self.tables]
         if len(maps) > 1:

@@ -18,7 +18,8 @@ MAX_SIDE = 8192
 _BLACK = (16, 128, 128)
 _GIF_TICKS = 2
 """Browsers slow a GIF down to 10 frames a second if it has a shorter delay than this."""
-_SOUND_WAIT = 0.5
+_SOUND_WAIT = 1.2
+"""Seconds by which a file's sound may be read after its pictures."""
 
 
 class Encoder:

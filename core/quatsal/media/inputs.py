@@ -44,6 +44,9 @@ def gather(specs: Iterable[str], report: Callable[[str], None], *, runs: bool) -
         except SourceError as error:
             report(str(error))
             continue
+        except OSError as error:
+            report(f"{without_secrets(spec)}: {error.strerror}")
+            continue
         folder = Path(spec).is_dir()
         if runs and len(files) > 1 and (folder or all(map(is_photo, files))):
             found[spec] = Input(spec, False, files)

@@ -9,7 +9,7 @@ import av
 
 Piece: TypeAlias = "av.Packet[Any] | av.AudioFrame"
 
-_RECENT = 500
+_RECENT = 2000
 """Pieces kept while nobody listens: opening and seeking read ahead of the first frame."""
 
 

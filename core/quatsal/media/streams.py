@@ -3,6 +3,7 @@
 import ssl
 import time
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 
 import av
@@ -41,14 +42,21 @@ def open_stream(address: str) -> Source:
     if authorities := ssl.get_default_verify_paths().cafile:
         options["ca_file"] = authorities
 
-    def connect() -> Tracks:
-        return Tracks(url, name, options, (_OPEN_SECONDS, STALL_SECONDS + 0.5))
-
+    timeouts = _OPEN_SECONDS, STALL_SECONDS + 0.5
+    connect = partial(Tracks, url, name, options, timeouts)
     tracks = connect()
     container = tracks.container
-    if container.duration or (tracks.format not in _SEGMENTED and container.size):
+    if not container.duration and (tracks.format in _SEGMENTED or not container.size):
+        return Stream(name, tracks, connect)
+    try:
         return Video(name, tracks, connect)
-    return Stream(name, tracks, connect)
+    except SourceError:
+        if "mp4" not in tracks.format:
+            raise
+    # An MP4's index is often at its end, and a simple server cannot go back from there.
+    options = options | {"read_ahead_limit": "-1"}
+    cached = partial(Tracks, f"cache:{url}", name, options, timeouts)
+    return Video(name, cached(), cached)
 
 
 class Stream(LiveSource):

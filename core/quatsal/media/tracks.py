@@ -1,5 +1,6 @@
 """Opening a file or stream with FFmpeg, and choosing its tracks."""
 
+import errno
 from typing import Any, cast
 
 import av
@@ -24,7 +25,7 @@ class Tracks:
             )
         except av.FFmpegError as error:
             # Not the error's own text, which holds the address and its password.
-            raise SourceError(f"{name}: {describe(error)}") from None
+            raise SourceError(f"{name}: {_describe(error, url)}") from None
         try:
             self.video = self._choose_video()
         except (SourceError, ImageError) as error:
@@ -41,6 +42,19 @@ class Tracks:
     @property
     def wanted(self) -> list[Any]:
         return [self.video] if self.audio is None else [self.video, self.audio]
+
+    def span(self) -> tuple[float, float | None]:
+        """When picture or sound begins, and how long after that the picture ends, if known."""
+        starts = [s.start_time * s.time_base for s in self.wanted if s.start_time is not None]
+        origin, video = float(min(starts, default=0)), self.video
+        if video.duration and video.time_base:
+            start = origin if video.start_time is None else video.start_time * video.time_base
+            return origin, float(start + video.duration * video.time_base) - origin
+        if not self.container.duration:
+            return origin, None
+        length = self.container.duration / av.time_base
+        # Matroska states where it ends, and not how long it is.
+        return origin, length - origin if "matroska" in self.format and length > origin else length
 
     def frames_until(self, time: float) -> int:
         """How many frames start by the container's `time`, counted without decoding them."""
@@ -69,7 +83,9 @@ class Tracks:
         return video
 
 
-def describe(error: av.FFmpegError) -> str:
+def _describe(error: av.FFmpegError, url: str) -> str:
+    if error.errno == errno.EIO and url.startswith(("https", "rtsps")):
+        return "no secure connection; check the host, or name its certificate in SSL_CERT_FILE"
     if isinstance(error, av.InvalidDataError | av.EOFError):
         return f"{_UNKNOWN}, or cut off before its index"
     return "no answer in time" if isinstance(error, av.ExitError) else str(error.strerror)

@@ -22,6 +22,8 @@ _SLACK = 0.5
 _MAX_JUMP = 10.0
 """In formats made for broadcast, a longer step forward is a splice and not a pause."""
 _SPLICED = {"mpegts", "mpeg"}
+_STATE_THEIR_LENGTH = ("mov", "matroska", "avi")
+"""Other formats' lengths are estimates, which prove no truncation."""
 
 
 def open_video(path: Path) -> "Video":
@@ -45,19 +47,9 @@ class Video(Source):
         super().__init__(name)
         self._reopen = reopen
         self._attach(tracks)
-        container, video = tracks.container, tracks.video
-        starts = [s.start_time * s.time_base for s in tracks.wanted if s.start_time is not None]
-        self._origin = float(min(starts, default=0))
+        self._origin, self.duration = tracks.span()
         self.rate = tracks.rate
         self._interval = 1 / (self.rate or _USUAL_RATE)
-        if video.duration and video.time_base:
-            end = float(((video.start_time or 0) + video.duration) * video.time_base)
-            self.duration = end - self._origin if video.start_time else end
-        elif container.duration:
-            # Matroska states where it ends, and not how long it is.
-            self.duration = container.duration / av.time_base - self._origin * (
-                "matroska" in tracks.format
-            )
         self.seekable = self.duration is not None
         self._index = 0
         self._broke: float | None = None
@@ -65,7 +57,7 @@ class Video(Source):
         self._frames = self._decode(0.0)
         if (first := next(self._frames, None)) is None:
             limit = f"; it is damaged, or past the limit of {MAX_PIXELS // 10**6} megapixels"
-            cause = "no frame of it can be decoded" + ("" if video.width else limit)
+            cause = "no frame of it can be decoded" + ("" if tracks.video.width else limit)
             self.close()
             raise SourceError(f"{name}: {cause}")
         self._frames = itertools.chain([first], self._frames)
@@ -161,18 +153,20 @@ class Video(Source):
     def _decode_packets(self, start: float) -> Iterator[av.VideoFrame]:
         tracks, reached = self._tracks, start
         decoder = tracks.video.codec_context
-        ticks = {stream.index: float(stream.time_base) for stream in tracks.wanted}
-        settled = not start  # just after a seek, frames may lack what they are predicted from
+        ticks = [float(stream.time_base or 0) for stream in tracks.container.streams]
+        # After a seek, or at the start of a broadcast, frames lack what they are predicted from.
+        settled = not start and tracks.format not in _SPLICED
+        keyed = not start
         try:
-            for packet in tracks.container.demux(tracks.wanted):
+            for packet in tracks.container.demux():  # any track may be the one that ends last
                 at = reached
                 if packet.pts is not None:
                     tick = ticks[packet.stream_index]
                     at = packet.pts * tick + self._shift
                     reached = max(reached, at + (packet.duration or 0) * tick)
-                if packet.stream is not tracks.video:
-                    assert self.sound is not None
+                if self.sound and packet.stream is tracks.audio:
                     self.sound.add(packet, self._shift)
+                if packet.stream is not tracks.video or not (keyed := keyed or packet.is_keyframe):
                     continue
                 if packet.is_corrupt:
                     self._damaged(at)
@@ -190,10 +184,11 @@ class Video(Source):
             yield from decoder.decode(None)
         except av.FFmpegError:
             self._damaged(reached)
-        if self.duration and reached < self.duration - max(_SLACK, 2 * self._interval):
+        stated = self.duration if tracks.format.startswith(_STATE_THEIR_LENGTH) else None
+        if stated and reached < stated - max(_SLACK, 2 * self._interval):
             if self._broke is not None and self._broke > reached - 1:
                 self.problems.clear()  # that damage was the cut itself
-            self._report(f"{self.name}: cut off at {reached:.2f} s of {self.duration:.2f} s")
+            self._report(f"{self.name}: cut off at {reached:.2f} s of {stated:.2f} s")
 
     def _damaged(self, time: float) -> None:
         if self._broke is None:
