@@ -17,7 +17,7 @@
   <worldbody>
     <light directional="true" dir="1 0.3 -1" ambient="0.45 0.45 0.45" diffuse="0.5 0.5 0.5"/>
     <geom type="plane" size="60 60 0.1" material="floor"/>
-    <geom type="box" pos="7 0 4" size="0.1 60 4" rgba="0.55 0.57 0.6 1"/>
+    <geom type="box" pos="7 0 4" size="0.1 60 40" rgba="0.55 0.57 0.6 1"/>
     <geom name="crate" type="box" pos="4 1.6 0.16" size="0.16 0.16 0.16" rgba="0.1 0.3 0.9 1"/>
     <geom name="drum" type="cylinder" pos="4 -1.7 0.18" size="0.14 0.18" rgba="0.1 0.7 0.2 1"/>
     <geom name="lamp" type="sphere" pos="5 -0.5 2.3" size="0.18" rgba="1 0.85 0.1 1"/>

@@ -59,6 +59,11 @@ def test_every_algorithm_finds_a_ball_and_follows_it(algorithm):
     assert abs(last.camera.gaze - ball(last.time)) < 3
 
 
+@pytest.mark.parametrize("size", ["50x38", "128x96"])
+def test_other_grids(size):
+    assert trials.pursuit_error(robot(size=size), Scene(texture(1), 1)) <= 3
+
+
 def test_its_own_saccades_are_not_taken_for_motion():
     states = [step.state for step in steps(robot(), scene_of(background=texture(5)), 4)]
     assert states.count(State.SACCADE) > 20
@@ -100,7 +105,7 @@ def test_it_tires_of_a_flicker():
 
 
 def test_it_rests_when_the_mover_has_gone():
-    seen = steps(robot(), scene_of(lambda time: Angles(15 * time, 0) if time < 1 else None), 3)
+    seen = steps(robot(), scene_of(lambda time: Angles(15 * time, 0) if time < 1 else None), 3.5)
     assert seen[25].state == State.PURSUIT
     assert seen[-1].state == State.REST
     assert seen[-1].camera.gaze == seen[-25].camera.gaze
@@ -144,7 +149,9 @@ def test_odd_sizes_repeated_times_and_changing_grids():
         machine.detector.configure(size=((64, 48), (1, 1), (7, 3))[number // 6])
         for time in (number / 10, number / 10, number / 10 + 0.05):
             step = machine.step(random.integers(0, 256, (*shape, 3), np.uint8), time)
-            assert abs(machine.head.limits.clip(step.camera.gaze) - step.camera.gaze) < 30
+            left, top = machine.head.corner
+            assert min(left, top) >= 0
+            assert step.view.shape[1::-1] == step.camera.size
 
 
 def test_inhibition_is_local_and_decays():

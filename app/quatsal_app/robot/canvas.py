@@ -42,12 +42,11 @@ class Canvas:
         where, size = _fixed(middle).tolist(), round(radius * self.scale * 2**_BITS)
         cv2.circle(self.pixels, where, size, bgra(color), thickness, cv2.LINE_AA, _BITS)
 
-    def text(self, words: str, x: float, y: float, color: str, *, right: bool = False) -> float:
-        """Write from (or up to) x, centred on y. Gives the x of the other end."""
+    def text(self, words: str, x: float, y: float, color: str, *, right: bool = False) -> None:
+        """Write from (or up to) x, centred on y."""
         patch = _lettering(words, round(13 * self.scale), color)
         left = round(x - patch.shape[1] * right)
         stamp(self.pixels, patch, left, round(y - patch.shape[0] / 2))
-        return left + patch.shape[1] * (not right)
 
 
 def _fixed(points: Any) -> Any:

@@ -16,7 +16,7 @@ from quatsal_app.window.colors import DARK, Colors
 from quatsal_app.window.fit import fit
 
 SIZE = (1440, 720)
-_PAN, _TILT, _INHIBITION = "#c58bf2", "#4cc2c9", "#5aa9ff"
+_PAN, _TILT, _INHIBITION = "#b678ea", "#35b3bb", "#5aa9ff"
 _STATES = {
     State.FIXATION: "#5aa9ff",
     State.SACCADE: DARK.accent,
@@ -158,16 +158,22 @@ class Dashboard:
         ):
             canvas.text(title, left, y, self.colors.text)
         canvas.text(step.result.settings.entry.label, view[1], view[2], muted, right=True)
-        canvas.text(step.state.capitalize(), scene[1], scene[2], _STATES[step.state], right=True)
+        self._key(
+            canvas, step.state.capitalize(), scene[1] - 70 * unit, scene[2], _STATES[step.state]
+        )
         left, right, y = trace
         if step.camera:
             pan, tilt = step.camera.gaze
-            canvas.text(f"Pan {pan:+z.0f}°", left, y, _PAN)
-            canvas.text(f"Tilt {tilt:+z.0f}°", left + 80 * unit, y, _TILT)
-        for state in reversed(list(_STATES)[:4]):
-            dot = canvas.text(state.capitalize(), right, y, muted, right=True) - 9 * unit
-            canvas.circle((dot, y), 3, _STATES[state])
-            right = round(dot - 18 * unit)
+            self._key(canvas, f"Pan {pan:+z.0f}°", left, y, _PAN)
+            self._key(canvas, f"Tilt {tilt:+z.0f}°", left + 96 * unit, y, _TILT)
+        for place, state in enumerate(list(_STATES)[:4]):
+            self._key(
+                canvas, state.capitalize(), right - (292 - 82 * place) * unit, y, _STATES[state]
+            )
+
+    def _key(self, canvas: Canvas, words: str, x: float, y: float, color: str) -> None:
+        canvas.circle((x + 4 * self.scale, y), 3, color)
+        canvas.text(words, x + 14 * self.scale, y, self.colors.muted)
 
 
 def _mix(first: str, second: str, share: float) -> str:

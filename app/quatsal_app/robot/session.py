@@ -76,18 +76,19 @@ class Session:
 
     def _live(self, loop: bool) -> Generator[Frame, None, None]:
         """The newest frames as they come. The head is stopped whenever they do not."""
-        self.source.backlog, silence = 1, 0.0
+        self.source.backlog, position, silence = 1, 0.0, 0.0
+        end = (self.duration or math.inf) - INSTANT
         with Capture(self.source, loop=loop) as capture:
-            while not self.stop.is_set() and capture.status != "ended":
+            while not self.stop.is_set() and capture.status != "ended" and position + silence < end:
                 if self.paused != (capture.status == "paused"):
                     (capture.pause if self.paused else capture.resume)()
                     self.robot.halt()
                 if frame := capture.read(_POLL):
-                    if frame.position >= (self.duration or math.inf) - INSTANT:
+                    if frame.position >= end:
                         return
                     if silence >= 4 * PATIENCE:
                         self.notify("")
-                    silence = 0
+                    position, silence = frame.position, 0
                     yield frame
                 elif not self.paused:
                     silence = round(silence + _POLL, 3)

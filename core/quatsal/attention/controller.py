@@ -20,11 +20,13 @@ _SLOW = 0.05
 
 _SURE = 0.5
 """The confidence below which nothing stands out."""
-_DRAWS, _HOLDS = 0.1, 0.02
+_DRAWS, _DRAWS_WHILE_TURNING, _HOLDS = 0.08, 0.14, 0.035
 """The strength of motion that draws the eye, and that keeps it."""
 _SURVEY_EVERY = 0.1
 _LOYAL = 0.8
 """Seconds for which a mover keeps the eye from any other."""
+_LINGER = 1.5
+"""Seconds for which a mover that has paused is watched."""
 _BORED = 4.0
 """Seconds in which a mover's claim falls by e, or one that goes nowhere is given up."""
 
@@ -74,7 +76,7 @@ class Attention:
         if self.target:
             self._follow(self.target, movers, head, time, elapsed)
             self._settle(self.target, camera, head, time)
-        if result.confidence >= _SURE or (self.target and self.target.astray):
+        if (self.target and self.target.astray) or result.confidence >= _SURE:
             winner = self._moving_winner(movers, camera, time)
             if winner := winner or self._still_winner(result, camera, head, time):
                 self._choose(winner, camera, head, time)
@@ -88,9 +90,7 @@ class Attention:
     def _follow(
         self, target: Target, movers: Movers, head: Head, time: float, elapsed: float
     ) -> None:
-        if self._evidence.blind and target.moving(time - elapsed):
-            target.moved += elapsed  # time in which nothing could be seen does not count
-        target.advance(time, elapsed)
+        target.advance(time, elapsed, blind=self._evidence.blind)
         if target.moving(time) and elapsed > 0:
             seen = movers.near(target.position)
             if seen and seen.strength > _HOLDS:
@@ -114,7 +114,8 @@ class Attention:
         held = self.target if self.target and self.target.moving(time) else None
         self._tiresome = [(mover, end) for mover, end in self._tiresome if time < end]
         ignored = [mover for mover, _ in self._tiresome] + ([held.mover] if held else [])
-        suspect, rival = self._suspect, movers.strongest(_DRAWS, ignored)
+        least = _DRAWS_WHILE_TURNING if self._evidence.turning else _DRAWS
+        suspect, rival = self._suspect, movers.strongest(least, ignored)
         self._suspect = rival
         # One frame's flicker is not a mover: it must be there twice running.
         if not rival or not suspect:
@@ -139,7 +140,7 @@ class Attention:
             return None
         if target:
             watched = time - self._since
-            if watched < (_BORED if time - target.moved < _LOYAL else self.dwell):
+            if watched < (_BORED if time - target.moved < _LINGER else self.dwell):
                 return None
             claim = target.value * self.hysteresis * math.exp(-watched / (self.dwell or 1e-3))
         self._surveyed = time

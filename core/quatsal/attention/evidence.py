@@ -1,6 +1,7 @@
 """Which cells hold something that moves, as opposed to the head's own turn."""
 
 from collections import deque
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ _FLOOR, _FULL = 0.025, 0.1
 """Changes that count for nothing, and in full."""
 _ALIASING = 0.3
 """The share of the step to a neighbour that interpolating between cells may get wrong, at most."""
-_BLIND = 1.0
+_BLIND = 1.3
 """Cells of doubt about the head's turn, past which nothing can be told from it."""
 _EVERYTHING = 0.4
 """When more of the view than this changes, it is the light or a cut."""
@@ -48,14 +49,18 @@ class Evidence:
         self.blind = False
         """Whether the head turned too unevenly for the latest frame to tell anything."""
 
+    @property
+    def turning(self) -> bool:
+        """Whether the frames compared were taken in different directions."""
+        return self._pasts[0].gaze != self._pasts[-1].gaze
+
     def __call__(
         self, result: Saliency, camera: Camera, time: float, jitter: float
     ) -> Floats | None:
         """From 0 to 1 on the grid, or None if nothing moves."""
         rows, columns = result.grid.shape
-        across, down = columns / camera.size[0], rows / camera.size[1]
-        to_grid = np.array([[across, 0, across / 2 - 0.5], [0, down, down / 2 - 0.5], [0, 0, 1]])
-        now = _Past(time, camera.gaze, to_grid @ camera.pose, _cells(result.rgb))
+        to_grid = _to_grid(columns / camera.size[0], rows / camera.size[1])
+        now = _Past(time, camera.gaze, to_grid.dot(camera.pose), _cells(result.rgb))
         pasts = self._pasts
         if pasts and pasts[-1].cells.shape != now.cells.shape:
             pasts.clear()
@@ -71,12 +76,17 @@ class Evidence:
         if self.blind:
             return None
         from_now = cv2.invert(now.pose)[1]
-        to_near, to_far = (tuple((past.pose @ from_now).ravel().tolist()) for past in (near, far))
+        to_near, to_far = (tuple(past.pose.dot(from_now).ravel().tolist()) for past in (near, far))
         # With `stabilize` the head's angles are not to be trusted, so only the detector finds motion.
         in_color = not result.settings.stabilize
         cells, evidence = (now.cells, near.cells, far.cells), np.zeros((rows, columns), f32)
         count = _weigh(result.motion, cells, to_near, to_far, float(doubt), in_color, evidence)
         return evidence if 0 < count < _EVERYTHING * evidence.size else None
+
+
+@lru_cache(maxsize=4)
+def _to_grid(across: float, down: float) -> NDArray[np.float64]:
+    return np.array([[across, 0, across / 2 - 0.5], [0, down, down / 2 - 0.5], [0, 0, 1]])
 
 
 def _unsteadiness(frames: deque[_Past]) -> float:

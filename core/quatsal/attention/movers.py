@@ -7,6 +7,7 @@ import cv2
 from quatsal.arrays import Floats
 from quatsal.attention.geometry import Angles, Camera
 from quatsal.kernels.jit import kernel
+from quatsal.kernels.resample import convolve, gaussian
 
 _BLUR, REACH = 0.03, 0.08
 """Gaussian widths, as shares of the frame: of a small mover, and of the search around one."""
@@ -30,10 +31,8 @@ class Movers:
         self._side = max(rows, columns)
         self._cell = camera.size[0] / columns, camera.size[1] / rows
         if evidence is not None:
-            blurred = cv2.GaussianBlur(
-                evidence, (0, 0), _BLUR * self._side, borderType=cv2.BORDER_CONSTANT
-            )
-            self._strength = blurred * (0.5 + 0.5 * saliency)
+            blurred = convolve(*gaussian((rows, columns), _BLUR * self._side), evidence)
+            self._strength = blurred[:, :columns] * (0.5 + 0.5 * saliency)
 
     def near(self, place: Angles) -> Mover | None:
         """The middle of the movement around a direction, by mean shift."""

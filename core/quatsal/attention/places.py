@@ -36,7 +36,7 @@ class Place(NamedTuple):
 class Places:
     def __init__(self) -> None:
         self._places: list[Place] = []
-        self._origin = Angles(), -math.inf
+        self._origins: list[tuple[Angles, float]] = []
         self._faced = Inhibition(1, 2 * _MEMORY)
 
     def survey(self, result: Saliency, camera: Camera, time: float) -> None:
@@ -60,7 +60,7 @@ class Places:
 
     def leave(self, gaze: Angles, time: float) -> None:
         """Note where a saccade starts, so that the next does not swing straight back."""
-        self._origin = gaze, time
+        self._origins = [*self._origins[-3:], (gaze, time)]
 
     def forget(self, around: Angles, radius: float) -> None:
         """Drop what was thought to stand where something now moves."""
@@ -73,11 +73,11 @@ class Places:
         if not self._places:
             return None
         pans, tilts, values = np.transpose([(*place.angles, place.value) for place in self._places])
-        origin, left = self._origin
+        origins = [origin for origin, left in self._origins if time - left < _NO_RETURN]
         for index, place in enumerate(self._places):
             aim = limits.clip(place.angles)
             beyond = min(abs(aim - place.angles) / inhibition.radius, 1)
-            back = time - left < _NO_RETURN and abs(aim - origin) < 0.75 * inhibition.radius
+            back = any(abs(aim - origin) < 0.75 * inhibition.radius for origin in origins)
             values[index] *= 0 if back else 1 - beyond * (1 - _OUT_OF_REACH)
         things = [place.angles for place in self._places if place.value > _CURIOSITY]
         values *= 1 - inhibition.at(pans, tilts, time)

@@ -10,7 +10,7 @@ from quatsal.attention.movers import REACH, Mover
 _RESPONSE = 0.11
 """The filter's time constant in seconds: shorter turns sooner, longer is steadier."""
 _COAST = 0.3
-"""Seconds for which a mover that is not seen is taken to be moving still."""
+"""Seconds for which a mover that is not seen is taken to be moving still; twice that if blind."""
 
 
 @dataclass
@@ -26,6 +26,7 @@ class Target:
     reach: float = REACH
     unseen: bool = False
     velocity: Angles = field(default_factory=Angles)
+    _excused: float = 0.0
 
     def moving(self, time: float) -> bool:
         return time - self.moved <= _COAST
@@ -39,8 +40,10 @@ class Target:
         """Whether it may well have led the head to where there is nothing."""
         return self.unseen or self.moved > -math.inf
 
-    def advance(self, time: float, elapsed: float) -> None:
-        """Carry the estimate forward to a new frame."""
+    def advance(self, time: float, elapsed: float, *, blind: bool) -> None:
+        """Carry the estimate forward to a new frame. One that is `blind` could show no motion."""
+        if blind and self.moving(time - elapsed) and self._excused < _COAST:
+            self.moved, self._excused = self.moved + elapsed, self._excused + elapsed
         if not self.moving(time):
             self.velocity = Angles()
         self.position += self.velocity * elapsed
@@ -58,4 +61,4 @@ class Target:
         surprise = seen.angles - self.position
         self.position += surprise * (1 - memory**2)
         self.velocity += surprise * ((1 - memory) ** 2 / elapsed)
-        self.moved = time
+        self.moved, self._excused = time, 0.0
