@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from filelock import FileLock
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -42,6 +43,12 @@ def inline(function: F) -> F:
 
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Goes stale when any source file that the kernel draws on changes, not only its own."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        # numba would first import its whole compiler, and SciPy's linear algebra with it: a third
+        # of a second. Cached code needs only the runtime that allocates arrays.
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def _index_key(self, signature: object, codegen: object) -> object:
         return super()._index_key(signature, codegen), _fingerprint(self._py_func)
