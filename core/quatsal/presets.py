@@ -1,6 +1,7 @@
 """Settings as TOML files."""
 
 import tomllib
+import unicodedata
 from os import PathLike
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def dumps(settings: Settings) -> str:
 def loads(text: str) -> Settings:
     """Read a preset. Letter case is free, and a setting left out keeps its default."""
     try:
-        table = tomllib.loads(text.lower())
+        table = tomllib.loads(unicodedata.normalize("NFKC", text).lower())
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"not valid TOML: {error}") from None
     values = {key.replace("-", "_"): value for key, value in table.items()}
