@@ -110,11 +110,11 @@ def test_a_stalled_http_stream_reconnects(http, impatient):
         assert first_of_next_epoch(source, before).time > before.time + 0.5
 
 
-def test_an_mp4_with_its_index_last_plays_from_a_server_without_ranges(http, tmp_path):
+def test_an_mp4_with_its_index_last_needs_a_server_with_ranges(http, tmp_path):
     noise = np.random.default_rng(0).integers(0, 256, (20, 240, 320, 3), np.uint8)
     write_video(tmp_path / "a.mp4", list(noise), options={"preset": "ultrafast"})
-    with open_source(f"http://{http.address}/a.mp4") as source:
-        assert len(list(source)) == 20
+    with pytest.raises(SourceError, match="byte ranges"):
+        open_source(f"http://{http.address}/a.mp4")
 
 
 def test_a_password_reaches_no_name_and_no_error(http):

@@ -22,7 +22,7 @@ _OPTIONS = {
     "rtsp_transport": "tcp",  # UDP loses packets, and with them whole pictures
     "analyzeduration": "500000",
     "fpsprobesize": "0",
-    "protocol_whitelist": "http,https,httpproxy,tcp,tls,crypto,rtp,cache",
+    "protocol_whitelist": "http,https,httpproxy,tcp,tls,crypto,rtp",
     "tls_verify": "1",
 }
 _UNTIMED = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}
@@ -50,13 +50,9 @@ def open_stream(address: str) -> Source:
         return Stream(name, tracks, connect)
     try:
         return Video(name, tracks, connect)
-    except SourceError:
-        if "mp4" not in tracks.format:
-            raise
-    # An MP4's index is often at its end, and a simple server cannot go back from there.
-    options = options | {"read_ahead_limit": "-1"}
-    cached = partial(Tracks, f"cache:{url}", name, options, timeouts)
-    return Video(name, cached(), cached)
+    except SourceError as error:
+        # An MP4's index is often at its end, and a simple server cannot go back from there.
+        raise SourceError(f"{error}; if the server sends no byte ranges, download it") from None
 
 
 class Stream(LiveSource):
