@@ -15,7 +15,7 @@ ZOOM = 1.25
 WIDTH, HEIGHT = 1280, 852
 MOMENT = 2.1
 """Seconds into the scene."""
-RIVALS = tuple(Settings(algorithm=name) for name in ("qdct", "eigensr", "wss", "pss"))
+RIVALS = tuple(Settings(algorithm=name) for name in ("qdct", "eigenpqft", "wss", "sr"))
 PICTURES = {
     "window": State(theme="dark", inside=True, inside_height=162),
     "window-compare": State(theme="light", panes=RIVALS, selected=2),

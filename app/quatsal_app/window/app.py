@@ -1,6 +1,8 @@
 """Runs the window, from restoring its state to saving it."""
 
+import ctypes
 import gc
+import platform
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +22,7 @@ from quatsal_app.window.work.worker import Worker
 
 _SWITCH_SECONDS = 0.0005
 _SIGNAL_POLL_MS = 200
+_M_ARENA_MAX = -8
 
 
 def run(window: MainWindow) -> None:
@@ -49,6 +52,9 @@ def session(
 
     On leaving, any recording is finished and the state is stored.
     """
+    if platform.libc_ver()[0] == "glibc":
+        # Every source and recording brings new threads, whose own heaps would hoard freed frames.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     path = store.default_path()
     state, notice = store.load(path)
     model = Model(_changed(state, changes))
