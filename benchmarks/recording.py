@@ -67,11 +67,11 @@ def best(*jobs: Callable[[], object]) -> list[float]:
 def speed(folder: Path) -> list[Figure]:
     figures = []
     for kind in KINDS:
-        short, long, video = clip(kind, 10), clip(kind, 30), folder / "a.mp4"
+        short, long, video = clip(kind, 5), clip(kind, 30), folder / "a.mp4"
         ours, plain = best(
             partial(quatsal, "record", short, "-o", video), partial(transcode, short, video)
         )
-        note = f"{10 * RATE / ours:.0f} frames/s"
+        note = f"{5 * RATE / ours:.0f} frames/s"
         name = f"Recording 1080p, {kind}, over a plain transcode"
         figures.append(Figure(name, ours / plain, "x", at_most=1.2, note=note))
         ours, plain = best(

@@ -131,13 +131,13 @@ def test_a_recording_goes_on_when_the_rtsp_server_is_killed_and_restarted(rtsp, 
 
     def interfere():
         try:
-            until(lambda: counts[-1] > 20)
+            until(lambda: counts[-1] > 30)
             rtsp.kill()
             until(lambda: news)
             rtsp.start(size=(192, 128))
             until(lambda: len(news) > 1)
-            goal = len(rtsp.sent) + 25
-            until(lambda: len(rtsp.sent) > goal)
+            goal = counts[-1] + 30
+            until(lambda: counts[-1] > goal)
         finally:
             stop.set()
 
