@@ -18,7 +18,7 @@ from quatsal_app.window.images import to_qimage
 from quatsal_app.window.parts import column, holder, label, row, rule, tool_button
 from quatsal_app.window.theme import colors
 
-_HINT = "Click the scene to drop a ball. Drag one to lead the head, or throw it."
+_HINT = "Click the scene to drop a ball; drag or throw one."
 
 
 class Stage(QWidget):
@@ -50,6 +50,7 @@ class Stage(QWidget):
     def paintEvent(self, event: QPaintEvent | None) -> None:
         with QPainter(self) as painter:
             if (image := self.image) is not None:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.drawImage(self.rect(), image)
             else:
                 painter.fillRect(self.rect(), QColor(colors().stage))

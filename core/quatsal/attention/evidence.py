@@ -77,7 +77,7 @@ class Evidence:
             return None
         from_now = cv2.invert(now.pose)[1]
         to_near, to_far = (tuple(past.pose.dot(from_now).ravel().tolist()) for past in (near, far))
-        # With `stabilize` the head's angles are not to be trusted, so only the detector finds motion.
+        # With `stabilize` the angles are not to be trusted, so only the detector finds motion.
         in_color = not result.settings.stabilize
         cells, evidence = (now.cells, near.cells, far.cells), np.zeros((rows, columns), f32)
         count = _weigh(result.motion, cells, to_near, to_far, float(doubt), in_color, evidence)
