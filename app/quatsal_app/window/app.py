@@ -22,7 +22,7 @@ from quatsal_app.window.work.worker import Worker
 
 _SWITCH_SECONDS = 0.0005
 _SIGNAL_POLL_MS = 200
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def run(window: MainWindow) -> None:
@@ -52,9 +52,7 @@ def session(
 
     On leaving, any recording is finished and the state is stored.
     """
-    if platform.libc_ver()[0] == "glibc":
-        # Every source and recording brings new threads, whose own heaps would hoard freed frames.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    _reuse_memory()
     path = store.default_path()
     state, notice = store.load(path)
     model = Model(_changed(state, changes))
@@ -75,6 +73,17 @@ def session(
             finally:
                 worker.join()
                 window.deleteLater()
+
+
+def _reuse_memory() -> None:
+    """Have glibc give each frame the memory of the one before."""
+    if platform.libc_ver()[0] == "glibc":
+        set_option = ctypes.CDLL(None).mallopt
+        # Every source and recording brings new threads, whose own heaps would hoard freed frames.
+        set_option(_M_ARENA_MAX, 1)
+        # Fresh pages from the system take twice as long as the drawing that fills them.
+        set_option(_M_MMAP_THRESHOLD, 32 << 20)
+        set_option(_M_TRIM_THRESHOLD, 128 << 20)
 
 
 def _changed(state: State, changes: Mapping[str, Any]) -> State:
