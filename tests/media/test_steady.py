@@ -24,7 +24,8 @@ def test_noise_on_a_still_scene_does_not_flicker():
 def test_a_moving_object_leaves_no_trail(speed, light):
     pictures = [(spot(x, 70) * light).astype(np.uint8) for x in range(20, 170, speed)][:30]
     raw, steady = raw_and_steady(pictures)
-    assert np.abs(steady - raw).max() < 0.15
+    assert (steady - raw).max() < 0.15
+    assert steady[raw > 0.8] == pytest.approx(raw[raw > 0.8], abs=0.05)
 
 
 def test_new_settings_a_new_size_and_a_reset_show_at_once():

@@ -15,6 +15,9 @@ _NOISE, _CHANGE = 0.04, 0.09
 """A cell of the picture that changes by less than the first is still; by the second, it moves."""
 _USUAL_RANGE = 0.6
 """A dimmer or flatter picture than this has its changes judged in proportion."""
+_FAINT, _SLACK = 0.7, 0.08
+"""Heat below the first falls at once, but rises only when it is short by up to the second. The
+shimmer that this removes is hard to see, but costly to encode."""
 _REACH = 3
 """How far a change in the picture changes the map, in sigmas of the map's blur."""
 
@@ -41,6 +44,7 @@ class Steady:
         same = last and (last.settings, last.frame_size) == (result.settings, result.frame_size)
         if last is None or not same or interval <= 0:
             self._picture: Floats = result.rgb.copy()
+            self._average: Floats = result.grid.copy()
             self._last = result
             return result
         slow = 1 - math.exp(-interval / _SETTLE_SECONDS)
@@ -53,5 +57,7 @@ class Steady:
         reach = round(_REACH * result.settings.sigma * max(moving.shape)) | 1
         near = cv2.dilate(moving, np.ones((3 * reach, 3 * reach), np.uint8))
         share = np.maximum(cv2.blur(near, (reach, reach)), slow)
-        self._last = result.with_grid(last.grid + share * (result.grid - last.grid))
+        self._average += share * (result.grid - self._average)
+        slack = np.clip(_SLACK * (_FAINT - self._average) / (_FAINT / 2), 0, _SLACK)
+        self._last = result.with_grid(last.grid.clip(self._average - slack, self._average))
         return self._last
