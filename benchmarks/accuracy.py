@@ -20,7 +20,7 @@ from quatsal.evaluation.samples import Dataset
 from quatsal.registry import ALGORITHMS
 
 CHART = ROOT / "assets" / "accuracy.png"
-TORONTO = "Toronto"
+TORONTO, OSIE = "Toronto", "OSIE, held out"
 TARGETS = {(TORONTO, "gaze"): 0.735}
 COLORS = {"gaze": "#d9480f", "qdct": "#1864ab"}
 Scores = Mapping[str, Mapping[str, Estimate]]
@@ -30,7 +30,7 @@ Scores = Mapping[str, Mapping[str, Estimate]]
 def datasets() -> dict[str, Dataset]:
     return {
         TORONTO: load_dataset(DATA / "gaze" / "toronto"),
-        "OSIE, held out": split("osie", held_out=True),
+        OSIE: split("osie", held_out=True),
         "Crowd, held out": split("crowd", held_out=True),
     }
 
@@ -48,15 +48,15 @@ def milliseconds() -> dict[str, float]:
 
 
 def draw(scores: Scores, latency: Mapping[str, float]) -> Chart:
-    chart = Chart((13, 4.8), dpi=120)
-    chart.subplots_adjust(0.055, 0.12, 0.985, 0.92, 0.16)
+    chart = Chart((11, 5), dpi=130)
+    chart.subplots_adjust(0.075, 0.11, 0.985, 0.93, 0.15)
     for axes, (title, row) in zip(chart.subplots(1, len(scores)), scores.items(), strict=True):
         for name, (mean, low, high) in row.items():
             color = COLORS.get(name, "#687078")
             axes.vlines(latency[name], low, high, color, alpha=0.22, linewidth=1.5)
-            axes.plot(latency[name], mean, "o", color=color, markersize=5 + 2 * (name in COLORS))
-        axes.set(xscale="log", title=title, xlabel="Milliseconds a 640x480 frame")
-        axes.set_xlim(min(latency.values()) / 4, max(latency.values()) * 3)
+            axes.plot(latency[name], mean, "o", color=color, markersize=4 + 3 * (name in COLORS))
+        axes.set(xscale="log", title=title, xlabel="Milliseconds per 640x480 frame")
+        axes.set_xlim(min(latency.values()) / 5, max(latency.values()) * 4)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.grid(color="#eceef0")
         axes.spines[["top", "right"]].set_visible(False)
@@ -69,7 +69,7 @@ def _label(axes: Axes, points: Mapping[str, tuple[float, float]]) -> None:
     """Put each name at the nearest place beside its point that is free."""
     axes.figure.draw_without_rendering()
     taken = [Bbox([p - 4, p + 4]) for p in axes.transData.transform(list(points.values()))]
-    places = [(x, y) for y in range(-40, 41, 4) for x in (7, -7, 24, -24)]
+    places = [(x, y) for y in range(-40, 41, 4) for x in (22, -22)]
     for name, point in points.items():
         color = COLORS.get(name, "#343a40")
         line = {"arrowstyle": "-", "color": "#adb5bd", "linewidth": 0.6}
@@ -89,7 +89,7 @@ def measure() -> list[Figure]:
     """The figures. This also redraws the chart."""
     latency = milliseconds()
     scores = {title: score(dataset) for title, dataset in datasets().items()}
-    draw(scores, latency).savefig(CHART)
+    draw({title: scores[title] for title in (TORONTO, OSIE)}, latency).savefig(CHART)
     return [Figure(f"`{name}`", took, "ms") for name, took in latency.items()] + [
         Figure(
             f"`{name}`: shuffled AUC on {title}",

@@ -62,9 +62,10 @@ def gaze(rgb, motion=None):
     spectral = (fft.idctn(signs, axes=(1, 2), norm="ortho") ** 2).sum(0) + 1e-4
 
     logs = ndimage.zoom(network(rgb), 8 / 3, order=1, mode="nearest", grid_mode=True)
-    fused = np.exp(logs) ** 0.85 * spectral**0.25
+    fused = np.exp(logs) ** 0.8 * spectral**0.15
     if motion is not None:
         fused *= (1 + 8 * smooth(motion) / (smooth(motion) + 0.02)) / 2
     fused = np.maximum(fused - 0.75 * smooth(fused), 0.1 * fused)
     peak = smooth(spectral) ** 8
-    return fused + 0.06 * fused.sum() * peak / peak.sum()
+    height = peak.max() / peak.sum() / 0.12
+    return fused + 0.17 * min(height**2, 1 / height) * fused.sum() * peak / peak.sum()

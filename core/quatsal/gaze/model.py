@@ -13,10 +13,11 @@ from quatsal.settings import Settings
 from quatsal.spectral.cosine import Qdct
 
 # Chosen on the validation photographs, among the values with which every pop-out wins.
-_NETWORK_POWER, _SPECTRAL_POWER = 0.85, 0.25
+_NETWORK_POWER, _SPECTRAL_POWER = 0.8, 0.15
 _SURROUND, _LEAST_KEPT = 0.75, 0.1
-_POP_OUT_SHARE, _POP_OUT_POWER = 0.06, 8
-# Set by eye, for want of eye-tracked video.
+_POP_OUT_SHARE, _POP_OUT_POWER, _LONE_PEAK = 0.17, 8, 0.12
+_PRIOR_POWER = 0.7
+# Not fitted, for want of eye-tracked video.
 _MOTION_GAIN, _HALF_MOTION = 8.0, 0.02
 
 _CELL = 3
@@ -38,7 +39,8 @@ class Gaze(Algorithm):
         self._network = Network(self.shape)
         self._qdct = Qdct(Settings(motion=settings.motion), cells)
         self._motion_share = settings.motion / (1 + settings.motion)
-        self._prior = resize(fitted()["prior"], cells) if settings.center_bias else None
+        prior = resize(fitted()["prior"], cells) ** _PRIOR_POWER
+        self._prior = prior if settings.center_bias else None
         # Each cell's weights sum to 1, so that those near a border lose nothing.
         left, right = gaussian(cells, _SIGMA)
         self._blur = Filter.of(*(m / m.sum(1)[:, None] for m in (left, right.T[: cells[1]])))
@@ -56,12 +58,18 @@ class Gaze(Algorithm):
             fused *= 1 - share + share * _MOTION_GAIN * activity / (activity + _HALF_MOTION)
         # Taking away the surround undoes part of the blur that the detector will add.
         fused = np.maximum(fused - _SURROUND * self._smooth(fused), _LEAST_KEPT * fused)
-        # A small share goes to the spectral peak. It wins only if the network has no favourite.
-        peak = self._smooth(spectral) ** _POP_OUT_POWER
-        fused += peak * (_POP_OUT_SHARE * float(fused.sum()) / float(peak.sum()))
+        fused += fused.sum() * self._pop_out(spectral)
         if self._prior is not None:
             fused *= self._prior
         return resize(fused, self._grid)
+
+    def _pop_out(self, spectral: Floats) -> Floats:
+        """The spectral map's top, with a total that is small unless one peak stands alone."""
+        top = self._smooth(spectral) ** _POP_OUT_POWER
+        top /= top.sum()
+        # A peak that a border cuts short is taller than a lone one, and must not gain by that.
+        height = float(top.max()) / _LONE_PEAK
+        return top * (_POP_OUT_SHARE * min(height**2, 1 / height))
 
     def _smooth(self, plane: Floats) -> Floats:
         return convolve(*self._blur, plane)[:, : self._cells[1]]
