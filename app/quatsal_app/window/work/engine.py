@@ -22,6 +22,8 @@ class Engine:
     """Lives on the worker's thread."""
 
     def __init__(self, model: Model, rate: float | None, size: Size | None) -> None:
+        # Scaling waits for its slowest thread, so it only gets cores that decoding leaves free.
+        cv2.setNumThreads(max(cv2.getNumberOfCPUs() // 4, 1))
         self._model = model
         self.player = Player(model, rate, size)
         self._output = Output(model)
