@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import quatsal
 from quatsal import Detector
@@ -36,6 +37,19 @@ def test_regions_have_boxes_areas_and_masses_in_frame_terms():
     assert (large.box, large.area, large.mass) == ((50, 100, 40, 100), 4000, pytest.approx(0.8))
     assert (small.box, small.area, small.mass) == ((500, 20, 30, 20), 600, pytest.approx(0.2))
     assert len(BASE.with_grid(grid).regions(0.7)) == 1
+
+
+def test_regions_and_peaks_of_noise_match_scipy():
+    grid = np.random.default_rng(0).random((48, 64), np.float32)
+    labels, count = ndimage.label(grid >= 0.65, np.ones((3, 3)))
+    boxes = {
+        (10 * x.start, 10 * y.start, 10 * (x.stop - x.start), 10 * (y.stop - y.start))
+        for y, x in ndimage.find_objects(labels)
+    }
+    regions = BASE.with_grid(grid).regions(0.65)
+    assert (len(regions), {region.box for region in regions}) == (count, boxes)
+    tops = grid[grid == ndimage.maximum_filter(grid, 3)]
+    assert [peak.value for peak in BASE.with_grid(grid).peaks(9999)] == sorted(tops, reverse=True)
 
 
 def test_resized_and_at_are_bilinear():

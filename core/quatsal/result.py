@@ -2,21 +2,18 @@
 
 import dataclasses
 from dataclasses import dataclass, field
+from math import ceil
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.confidence import confidence
 from quatsal.errors import SettingsError
-from quatsal.kernels.jit import inline, kernel
 from quatsal.kernels.resample import enlarge
-from quatsal.kernels.simd import at
+from quatsal.landmarks import maxima, parts
 from quatsal.settings import Settings
 from quatsal.spectral.color import Mixer
-
-_FAINTEST_PEAK = 0.05
 
 
 class Peak(NamedTuple):
@@ -98,8 +95,7 @@ class Saliency:
         if not self.confidence:
             return []
         (width, height), (rows, columns) = self.frame_size, self.grid.shape
-        found = np.empty((self.grid.size, 3))
-        best = sorted(found[: _find_maxima(self.grid, found)].tolist(), reverse=True)[:count]
+        best = sorted(maxima(self.grid).tolist(), reverse=True)[:count]
         return [
             Peak(_pixel(column, columns, width), _pixel(row, rows, height), value)
             for value, row, column in best
@@ -111,19 +107,16 @@ class Saliency:
             raise SettingsError(f"the threshold must be from 0 to 1, not {threshold}")
         if not self.confidence:
             return []
-        import cv2
-
-        above = (self.grid >= threshold).view(np.uint8)
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(above)
-        masses = np.bincount(labels.ravel(), self.grid.ravel()).tolist()
         (width, height), (rows, columns) = self.frame_size, self.grid.shape
         regions = []
-        for (x, y, across, down, cells), mass in zip(stats[1:].tolist(), masses[1:], strict=True):
-            left, top = x * width // columns, y * height // rows
-            right, bottom = -(-(x + across) * width // columns), -(-(y + down) * height // rows)
-            box = left, top, right - left, bottom - top
-            regions.append(Region(box, cells * width * height / self.grid.size, mass / sum(masses)))
-        return sorted(regions, key=lambda region: -region.mass)
+        for mass, cells, *edges in sorted(
+            parts(self.grid, float(threshold)).tolist(), reverse=True
+        ):
+            x, y = int(edges[0] * width / columns), int(edges[1] * height / rows)
+            right, bottom = ceil(edges[2] * width / columns), ceil(edges[3] * height / rows)
+            area = cells * width * height / self.grid.size
+            regions.append(Region((x, y, right - x, bottom - y), area, mass))
+        return regions
 
     def _cell(self, x: float, y: float) -> tuple[float, float]:
         (width, height), (rows, columns) = self.frame_size, self.grid.shape
@@ -133,38 +126,3 @@ class Saliency:
 def _pixel(position: float, old: int, new: int) -> float:
     """A position among `old` samples as one among `new` that span the same length."""
     return min(max((position + 0.5) * new / old - 0.5, 0.0), new - 1.0)
-
-
-@inline
-def _vertex(before: float, middle: float, after: float) -> float:
-    """The offset of the top of the parabola through three samples."""
-    curvature = 2 * middle - before - after
-    return (after - before) / (2 * curvature) if curvature > 0 else 0.0
-
-
-@kernel
-def _find_maxima(grid: Floats, out: NDArray[np.float64]) -> int:
-    """Fill `out` with rows of value, row and column, and return how many."""
-    rows, columns = grid.shape
-    count = 0
-    for y in range(rows):
-        for x in range(columns):
-            value = at(grid, (y, x))
-            left, right = max(x - 1, 0), min(x + 1, columns - 1)
-            if value < _FAINTEST_PEAK or value < max(at(grid, (y, left)), at(grid, (y, right))):
-                continue
-            above, below = max(y - 1, 0), min(y + 1, rows - 1)
-            highest = True
-            for v in range(above, below + 1):
-                for u in range(left, right + 1):
-                    # Of equal neighbours, the first in reading order wins.
-                    earlier = v * columns + u < y * columns + x
-                    highest &= at(grid, (v, u)) < value if earlier else at(grid, (v, u)) <= value
-            if highest:
-                down = _vertex(at(grid, (above, x)), value, at(grid, (below, x)))
-                across = _vertex(at(grid, (y, left)), value, at(grid, (y, right)))
-                out[count, 0] = value
-                out[count, 1] = y + (down if above < y < below else 0.0)
-                out[count, 2] = x + (across if left < x < right else 0.0)
-                count += 1
-    return count

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from importlib import import_module
 from typing import NoReturn
 
@@ -22,6 +23,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     """Run a command. Exits with 0 on success, 2 on wrong usage and 1 on any other failure."""
     # No hot path uses BLAS, whose idle threads would spin beside ours as NumPy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pillow warns of what it reads past, such as a damaged EXIF block.
+    warnings.filterwarnings("ignore", module="PIL")
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments == ["--version"]:
         print("quatsal", import_module("importlib.metadata").version("quatsal"))

@@ -1,6 +1,5 @@
 """One pass over a data set: every model on every picture, on all cores."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -8,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from quatsal.arrays import Bytes
+from quatsal.cores import usable_cores
 from quatsal.evaluation.metrics import METRICS, ROC_STEPS
 from quatsal.evaluation.models import Model, Trial
 from quatsal.evaluation.samples import Dataset, Doubles
@@ -28,8 +28,7 @@ class Scorer:
         pixels = np.array([sample.size for sample in dataset.samples]).prod(axis=1)
         self._keeps = np.cumsum(3 * pixels) <= keep
         self._kept: dict[int, Bytes] = {}
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self._threads = max(1, min(cores or 1, _PIXELS_IN_FLIGHT // int(pixels.max())))
+        self._threads = max(1, min(usable_cores(), _PIXELS_IN_FLIGHT // int(pixels.max())))
 
     def trial(self, index: int) -> Trial:
         image = cache(partial(self._read, index))

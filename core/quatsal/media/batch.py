@@ -1,7 +1,6 @@
 """Saving maps and figures for many inputs. Photographs are spread over all cores."""
 
 import itertools
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
@@ -10,6 +9,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from quatsal.cores import usable_cores
 from quatsal.detector import Detector
 from quatsal.errors import ImageError
 from quatsal.imagefile import image_size, read_image
@@ -132,10 +132,9 @@ class Batch:
 
 
 def _threads_for(items: list[Input]) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     largest = 1
     for item in items[:: len(items) // 32 + 1]:
         with suppress(ImageError):
             width, height = image_size(item.spec)
             largest = max(largest, width * height)
-    return max(min(cores or 1, len(items), _PIXELS_AT_ONCE // largest), 1)
+    return max(min(usable_cores(), len(items), _PIXELS_AT_ONCE // largest), 1)
