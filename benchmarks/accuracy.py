@@ -77,7 +77,7 @@ def _label(axes: Axes, points: Mapping[str, tuple[float, float]]) -> None:
             options = {"textcoords": "offset points", "va": "center", "size": 9, "color": color}
             options["ha"] = "left" if x > 0 else "right"
             trial = axes.annotate(name, point, (x, y), **options)
-            box = trial.get_window_extent()
+            box = trial.get_window_extent().expanded(1.3, 1.05)
             trial.remove()
             if not box.count_overlaps(taken):
                 break

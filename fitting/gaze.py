@@ -1,6 +1,6 @@
 """Refits the weights of `gaze`: ``python -m fitting.gaze -o weights.npz``.
 
-It is seeded and runs on one thread, so the same processor and libraries give the same weights.
+It is seeded and runs on one thread. docs/gaze.md describes the method.
 """
 
 from pathlib import Path
