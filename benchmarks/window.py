@@ -2,9 +2,10 @@
 
 H.264 clips of the demo scene over a drifting texture play at 60 frames a second in a window of the
 clip's own size. A frame is dropped if it was never painted. Latency runs from when a frame fell
-due until its paint has gone to the X server. A stall is the longest gap between the ticks of a
-1 ms timer on the GUI thread, while every control is switched in turn. The first picture is timed
-from launching the command until the screen's own pixels show it, with compiled kernels on disk.
+due (or was decoded, if that came later) until its paint has gone to the X server. A stall is the
+longest gap between the ticks of a 1 ms timer on the GUI thread, while every control is switched in
+turn. The first picture is timed from launching the command until the screen's own pixels show it,
+with compiled kernels on disk.
 """
 
 import json
