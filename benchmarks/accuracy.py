@@ -1,6 +1,6 @@
-"""Accuracy against latency, for every algorithm with its default settings. Accuracy is shuffled
-AUC, with a 95% bootstrap interval over images. Latency is the median of the whole `Detector` call
-on one thread, on changing 640x480 frames with motion, in interleaved bursts.
+"""Every algorithm with its default settings: the median of the whole `Detector` call on one thread,
+on changing 640x480 frames of a pan, with motion, in interleaved bursts. [The model card](gaze.md)
+charts these against shuffled AUC.
 """
 
 from collections.abc import Mapping
@@ -21,7 +21,6 @@ from quatsal.registry import ALGORITHMS
 
 CHART = ROOT / "assets" / "accuracy.png"
 TORONTO, OSIE = "Toronto", "OSIE, held out"
-TARGETS = {(TORONTO, "gaze"): 0.735}
 COLORS = {"gaze": "#d9480f", "qdct": "#1864ab"}
 Scores = Mapping[str, Mapping[str, Estimate]]
 """By data set, then by algorithm."""
@@ -31,7 +30,6 @@ def datasets() -> dict[str, Dataset]:
     return {
         TORONTO: load_dataset(DATA / "gaze" / "toronto"),
         OSIE: split("osie", held_out=True),
-        "Crowd, held out": split("crowd", held_out=True),
     }
 
 
@@ -89,19 +87,8 @@ def measure() -> list[Figure]:
     """The figures. This also redraws the chart."""
     latency = milliseconds()
     scores = {title: score(dataset) for title, dataset in datasets().items()}
-    draw({title: scores[title] for title in (TORONTO, OSIE)}, latency).savefig(CHART)
-    return [Figure(f"`{name}`", took, "ms") for name, took in latency.items()] + [
-        Figure(
-            f"`{name}`: shuffled AUC on {title}",
-            mean,
-            "",
-            at_least=TARGETS.get((title, name)),
-            note=f"{low:.3f} to {high:.3f}",
-        )
-        for title, row in scores.items()
-        for name, (mean, low, high) in row.items()
-        if name in COLORS
-    ]
+    draw(scores, latency).savefig(CHART)
+    return [Figure(f"`{name}`", took, "ms") for name, took in latency.items()]
 
 
 if __name__ == "__main__":

@@ -28,11 +28,13 @@ AREAS = {
     "cliffs": "Tails, and unusual inputs",
     "startup": "Start-up",
     "recording": "Recording and export",
+    "recording_steadiness": "Flicker and trail",
     "window": "The window",
     "robot": "The robot",
     "evaluation": "Evaluation",
     "wavelet": "Wavelet scale saliency",
     "gaze": "The gaze model",
+    "accuracy": "Every algorithm",
 }
 _MEASURE = """
 import dataclasses, importlib, json, sys

@@ -1,7 +1,6 @@
-"""The robot in closed loop, on 100 seeded scenes: a virtual head (60 degrees wide, 120 degrees a
-second, 100 ms of delay) at 30 frames a second, over the Toronto photographs or a wall, with
-Gaussian sensor noise of 4 levels. The baseline has the same head and detector, and always turns to
-the map's maximum. The time is that of `Robot.step` on a 640x480 view while it explores and pursues.
+"""`Robot.step` in closed loop on a 640x480 view, while a virtual head explores a photograph and then
+pursues a ball. `python -m benchmarks.robot` also runs the 100 seeded scenes of
+[the robot's page](robot.md#how-well-it-does), beside the baseline.
 """
 
 import argparse
@@ -81,7 +80,7 @@ def behaviour(seeds: range, folder: Path = PHOTOGRAPHS, algorithm: str = "qdct")
     ]
 
 
-def speed() -> list[Figure]:
+def measure() -> list[Figure]:
     durations = []
     for seed, photograph in enumerate(sorted(PHOTOGRAPHS.glob("*.jpg"))[:5]):
         scene = Scene(cv2.imread(str(photograph)), seed, size=(1280, 960))
@@ -98,10 +97,6 @@ def speed() -> list[Figure]:
     ]
 
 
-def measure() -> list[Figure]:
-    return behaviour(range(100)) + speed()
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs=2, metavar=("FIRST", "END"))
@@ -110,8 +105,8 @@ if __name__ == "__main__":
     parser.add_argument("--speed", action="store_true", help="only the timing")
     given = parser.parse_args()
     if given.speed:
-        show(speed())
+        show(measure())
     elif given.seeds:
         show(behaviour(range(*given.seeds), given.photographs, given.algorithm))
     else:
-        show(measure())
+        show(behaviour(range(100)) + measure())

@@ -1,6 +1,6 @@
 """The robot on a MuJoCo pan-tilt camera: it looks round a room, then follows a ball.
 
-    pip install "quatsal[mujoco]"
+    pip install ".[mujoco]"
     python examples/mujoco_head.py eye.mp4      # without a display, put MUJOCO_GL=osmesa first
 
 It also shows how little a new kind of head needs: `angles`, `turn` and `stop`.
