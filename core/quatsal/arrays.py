@@ -5,5 +5,6 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
+Matrix = NDArray[np.floating]
 Shape = tuple[int, int]
 """Rows, then columns. Sizes that users give are width, then height."""

@@ -5,14 +5,14 @@ this is decided before it, for every algorithm alike, from absolute local contra
 """
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.jit import kernel
-from quatsal.kernels.matrix import pad
 from quatsal.kernels.planes import recombine, summarize
-from quatsal.kernels.resample import convolve, gaussian, on_standard_grid
+from quatsal.kernels.resample import Filter, convolve, gaussian_matrix, on_standard_grid
 from quatsal.kernels.simd import at, store
 from quatsal.spectral.color import YUV
 
@@ -31,30 +31,23 @@ def confidence(rgb: Floats) -> float:
 
 
 @cache
-def _blurs(shape: Shape) -> tuple[Floats, ...]:
-    """The fine and the coarse `Filter`, less the margin."""
-    matrices = []
-    for sigma in _SIGMAS:
-        left, right = gaussian(shape, sigma, extend=True)
-        matrices += [left[_MARGIN:-_MARGIN], pad(right[:, _MARGIN : shape[1] - _MARGIN])]
-    return tuple(matrices)
+def _blurs(shape: Shape) -> tuple[Any, ...]:
+    """The fine and the coarse `Filter`, less the margin. numba takes plain tuples faster."""
+    fine, coarse = (
+        Filter.of(*(gaussian_matrix(n, sigma, extend=True)[_MARGIN:-_MARGIN] for n in shape))
+        for sigma in _SIGMAS
+    )
+    return tuple(fine), tuple(coarse)
 
 
 @kernel
-def _largest_difference(
-    rgb: Floats,
-    to_yuv: Floats,
-    fine_left: Floats,
-    fine_right: Floats,
-    coarse_left: Floats,
-    coarse_right: Floats,
-) -> float:
+def _largest_difference(rgb: Floats, to_yuv: Floats, fine_blur: Any, coarse_blur: Any) -> float:
     yuv = np.empty(rgb.shape, np.float32)
     recombine(rgb, to_yuv, yuv)
     largest = 0.0
     for channel in range(3):
-        fine = convolve(fine_left, fine_right, yuv[channel])
-        coarse = convolve(coarse_left, coarse_right, yuv[channel])
+        fine = convolve(fine_blur[0], fine_blur[1], fine_blur[2], yuv[channel])
+        coarse = convolve(coarse_blur[0], coarse_blur[1], coarse_blur[2], yuv[channel])
         for i in range(fine.size):
             store(fine, i, abs(at(fine, i) - at(coarse, i)))
         largest = max(largest, float(summarize(fine, fine.shape[1])[1]))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from quatsal.arrays import Floats, Shape
-from quatsal.kernels.jit import kernel
+from quatsal.kernels.banded import Banded
+from quatsal.kernels.jit import in_place, kernel
 from quatsal.kernels.planes import is_flat, stretch, summarize
 from quatsal.kernels.resample import area_mean, convolve, divides, gaussian, resize
 from quatsal.kernels.simd import at
@@ -67,15 +68,17 @@ class Pipeline:
 
 
 @kernel
-def _finish(rgb: Floats, raw: Floats, left: Floats, right: Floats, out: Floats) -> float:
+def _finish(
+    rgb: Floats, raw: Floats, down: Banded, across: Banded, rows: int, out: Floats
+) -> float:
     """Smooth and stretch. Flatness comes first, as smoothing would darken a flat map's edges."""
     if _is_constant(rgb) or is_flat(*summarize(raw, raw.shape[1])[:2]):
         out[:] = 0
         return 0.0
-    return stretch(convolve(left, right, raw), out)
+    return stretch(convolve(down, across, rows, raw), out)
 
 
-@kernel
+@in_place
 def _is_constant(planes: Floats) -> bool:
     count = planes.shape[1] * planes.shape[2]
     for start in range(0, planes.size, count):

@@ -1,20 +1,19 @@
 """The exact area mean that brings a frame to the grid: the one pass over its pixels."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Shape
-from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.planes import recombine
 from quatsal.kernels.simd import (
     LANES,
     at,
     cast,
-    lane,
     load,
-    maximum,
-    minimum,
     prefetch,
     splat,
     store,
@@ -22,7 +21,7 @@ from quatsal.kernels.simd import (
 from quatsal.pixels import ROUNDING, WHITE, Pixels, check_range, memory_of
 from quatsal.yuv import YuvImage
 
-_STRIP = 8 * LANES
+_STRIP = 128
 _SMALL_BAND = 26_000
 _PREFETCH = 12_000
 """Bytes, both."""
@@ -128,7 +127,9 @@ def _area_mean(
     for top in range(0, rows, 4):
         for band in range(4):
             cover = _cover(min(top + band, rows - 1), rows, height)
-            suspect |= _sum_rows(memory, pitch, run, cover, sums, lines, band * lines.shape[1])
+            _sum_rows(memory, pitch, run, cover, sums, lines, band * lines.shape[1])
+            if isinstance(at(memory, 0), (np.float32, np.float64)):
+                suspect |= _any_astray(memory, pitch, run, cover)
         _sum_columns(lines, ends, shares, step, cells[top:])
     for channel in range(planes):
         start = (planes - 1 - channel if backwards else channel) * rows * columns
@@ -146,10 +147,17 @@ def _cover(cell: int, cells: int, pixels: int) -> Cover:
     return first, last, np.float32(head / cells), np.float32(tail / cells)
 
 
-@kernel
+@inline
+def _fetch(memory: Pixels, index: int, ahead: int, like: Pixels) -> Any:
+    for part in range(0, _STRIP, 64):
+        prefetch(memory, index + ahead + part)
+    return cast(load(memory, index, _STRIP), like)
+
+
+@in_place
 def _sum_rows(
     memory: Pixels, pitch: int, run: int, cover: Cover, sums: Pixels, lines: Floats, line: int
-) -> bool:
+) -> None:
     """Add up the rows that a band touches, then take back the parts that lie outside it.
 
     A small band is summed in registers. A large one is read a row at a time, well behind a
@@ -157,45 +165,41 @@ def _sum_rows(
     """
     first, last, head, tail = cover
     count, row_bytes = last - first + 1, run * memory.itemsize
-    group = count if count * row_bytes <= _SMALL_BAND else 1
-    ahead = max(group, _PREFETCH // row_bytes + 1) * pitch
+    rest = first if count * row_bytes <= _SMALL_BAND else last
+    ahead = max(last - rest + 1, _PREFETCH // row_bytes + 1) * pitch
+    zero = cast(splat(0, _STRIP), sums)
+    # The last strip overlaps its neighbour, but has a place of its own in `sums`.
+    for row in range(first, rest):
+        for strip in range(0, run, _STRIP):
+            values = _fetch(memory, row * pitch + min(strip, run - _STRIP), ahead, sums)
+            store(sums, strip, values + load(sums, strip, _STRIP) if row > first else values)
     # With no inner row, taking back nearly all of a row would only add rounding noise.
     whole = np.float32(count > 2)
-    floats = isinstance(at(memory, 0), (np.float32, np.float64))
-    per_cache_line = 16 if floats else 64
-    low = high = zero = cast(splat(0, _STRIP), sums)
-    for top in range(first, last + 1, group):
-        for strip in range(0, run, _STRIP):
-            x = min(strip, run - _STRIP)
-            total = load(sums, strip, _STRIP) if top > first else zero
-            row = top
-            while True:
-                for part in range(0, _STRIP, per_cache_line):
-                    prefetch(memory, row * pitch + x + ahead + part)
-                values = cast(load(memory, row * pitch + x, _STRIP), sums)
-                total += values
-                if floats:
-                    # Adding zero times a value keeps a NaN, which a maximum may drop.
-                    low, high = minimum(values, low), maximum(values, high) + values * 0
-                row += 1
-                if row == top + group:
-                    break
-            if row <= last:
-                store(sums, strip, total)
-                continue
-            band = cast(total, lines) * whole
-            if head != whole or tail != whole:
-                band += cast(load(memory, first * pitch + x, _STRIP), lines) * (head - whole)
-                band += cast(load(memory, last * pitch + x, _STRIP), lines) * (tail - whole)
-            store(lines, line + x, band)
+    for strip in range(0, run, _STRIP):
+        x = min(strip, run - _STRIP)
+        total, row = load(sums, strip, _STRIP) if rest > first else zero, rest
+        while row <= last:
+            total += _fetch(memory, row * pitch + x, ahead, sums)
+            row += 1
+        band = cast(total, lines) * whole
+        if head != whole or tail != whole:
+            band += cast(load(memory, first * pitch + x, _STRIP), lines) * (head - whole)
+            band += cast(load(memory, last * pitch + x, _STRIP), lines) * (tail - whole)
+        store(lines, line + x, band)
     store(lines, line + run, splat(0, 4))
-    suspect = False
-    for i in range(_STRIP if floats else 0):
-        suspect |= not (lane(low, i) >= -ROUNDING and lane(high, i) <= 1 + ROUNDING)
-    return suspect
 
 
-@kernel
+@in_place
+def _any_astray(memory: Pixels, pitch: int, run: int, cover: Cover) -> bool:
+    """Whether a band, still in the cache from being summed, has a NaN or a value out of range."""
+    astray = False
+    for row in range(cover[0], cover[1] + 1):
+        for i in range(row * pitch, row * pitch + run):
+            astray |= not abs(at(memory, i) - np.float32(0.5)) <= np.float32(0.5 + ROUNDING)
+    return astray
+
+
+@in_place
 def _sum_columns(
     lines: Floats, ends: NDArray[np.intp], shares: Floats, step: int, cells: Floats
 ) -> None:

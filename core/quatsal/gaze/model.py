@@ -8,7 +8,7 @@ from quatsal.algorithm import Algorithm
 from quatsal.arrays import Floats, Shape
 from quatsal.gaze.layers import INPUT
 from quatsal.gaze.network import Network, fitted
-from quatsal.kernels.resample import Filter, area_mean, convolve, enlarge, gaussian, resize
+from quatsal.kernels.resample import Filter, area_mean, convolve, enlarge, gaussian_matrix, resize
 from quatsal.settings import Settings
 from quatsal.spectral.cosine import Qdct
 
@@ -42,8 +42,8 @@ class Gaze(Algorithm):
         prior = resize(fitted()["prior"], cells) ** _PRIOR_POWER
         self._prior = prior if settings.center_bias else None
         # Each cell's weights sum to 1, so that those near a border lose nothing.
-        left, right = gaussian(cells, _SIGMA)
-        self._blur = Filter.of(*(m / m.sum(1)[:, None] for m in (left, right.T[: cells[1]])))
+        blurs = (gaussian_matrix(count, _SIGMA) for count in cells)
+        self._blur = Filter.of(*(blur / blur.sum(1)[:, None] for blur in blurs))
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
         if motion is not None:

@@ -22,7 +22,16 @@ _OPTIONS = {"nogil": True, "fastmath": _FASTMATH, "error_model": "numpy"}
 
 def kernel(function: F) -> F:
     """Compile `function`. It can be called from Python and from other kernels."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    return _cached(function, counts_references=True)
+
+
+def in_place(function: F) -> F:
+    """A `kernel` that makes and returns no array, and so saves counting references to them."""
+    return _cached(function, counts_references=False)
+
+
+def _cached(function: F, *, counts_references: bool) -> F:
+    dispatcher = numba.njit(_nrt=counts_references, **_OPTIONS)(function)
     compile_or_load = dispatcher.compile
 
     def compile_once(signature: object) -> object:
@@ -38,7 +47,9 @@ def kernel(function: F) -> F:
 
 def inline(function: F) -> F:
     """Compile a small helper into the kernels that call it, so that their loops still vectorise."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(
+        F, numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=True, **_OPTIONS)(function)
+    )
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from quatsal.arrays import Floats
-from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.simd import LANES, at, load, splat, store
 
 BLOCK = 2 * LANES
@@ -47,14 +47,14 @@ def scratch(rows: int, columns: int) -> Floats:
     return raw[start : start + rows * columns].reshape(rows, columns)
 
 
-@kernel
+@in_place
 def matmul(a: Floats, b: Floats, out: Floats) -> None:
     """``out = a @ b``, over as many terms as both have. `b` and `out` must be `padded`."""
     for j in range(0, out.shape[1], BLOCK):
         _block(a, 0, min(a.shape[1], b.shape[0]), b, j, out)
 
 
-@kernel
+@in_place
 def banded_matmul(a: Floats, band: Floats, first: NDArray[np.intp], out: Floats) -> None:
     """`matmul` by a banded matrix: `band` has block n's rows from row ``first[n]`` on."""
     for j in range(0, out.shape[1], BLOCK):

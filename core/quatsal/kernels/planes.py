@@ -3,11 +3,11 @@
 import numpy as np
 
 from quatsal.arrays import Floats
-from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.jit import in_place, inline
 from quatsal.kernels.simd import LANES, at, lane, load, maximum, minimum, splat, store
 
 
-@kernel
+@in_place
 def recombine(planes: Floats, matrix: Floats, out: Floats) -> None:
     """Apply an (n, 4) affine `matrix` to three `planes`, giving the last n planes of `out`."""
     count = planes.shape[1] * planes.shape[2]
@@ -19,7 +19,7 @@ def recombine(planes: Floats, matrix: Floats, out: Floats) -> None:
             store(out, start + i, mixed + offset)
 
 
-@kernel
+@in_place
 def stretch(plane: Floats, out: Floats) -> float:
     """Stretch the part of `plane` that `out` covers to 0..1, and return its peak over its mean.
 
@@ -43,7 +43,7 @@ def is_flat(low: np.float32, high: np.float32) -> bool:
     return bool(high - low <= np.float32(1e-4) * high)
 
 
-@kernel
+@in_place
 def summarize(plane: Floats, columns: int) -> tuple[np.float32, np.float32, np.float32]:
     """The minimum, maximum and mean of the first `columns` of `plane`."""
     low = high = at(plane, 0)

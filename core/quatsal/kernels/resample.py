@@ -6,56 +6,54 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quatsal.arrays import Floats, Shape
+from quatsal.arrays import Floats, Matrix, Shape
+from quatsal.kernels.banded import Banded, for_columns, for_rows, separable
 from quatsal.kernels.jit import inline, kernel
-from quatsal.kernels.matrix import BLOCK, banded_matmul, matmul, pad, padded, scratch
+from quatsal.kernels.matrix import BLOCK, banded_matmul, padded, scratch
 from quatsal.kernels.simd import at, store
-
-Matrix = NDArray[np.float64]
 
 
 class Filter(NamedTuple):
-    """``left @ plane @ right``, ready for `convolve`."""
+    """A separable filter, ready for `convolve`."""
 
-    left: Floats
-    right: Floats
+    down: Banded
+    across: Banded
+    rows: int
 
     @classmethod
     def of(cls, vertical: Matrix, horizontal: Matrix) -> "Filter":
         """From two matrices that each take a column of samples to its filtered form."""
-        return cls(vertical.astype(np.float32), pad(horizontal.T))
+        return cls(for_columns(vertical), for_rows(horizontal), len(vertical))
 
 
 @kernel
-def convolve(left: Floats, right: Floats, plane: Floats) -> Floats:
+def convolve(down: Banded, across: Banded, rows: int, plane: Floats) -> Floats:
     """Apply a `Filter`. The result's rows are padded with zeros."""
-    across = scratch(plane.shape[0], right.shape[1])
-    out = scratch(left.shape[0], right.shape[1])
-    matmul(plane, right, across)
-    matmul(left, across, out)
+    columns = len(across[0]) * BLOCK
+    out = scratch(rows, columns)
+    separable(plane, down, across, scratch(len(plane), columns), out)
     return out
 
 
 @lru_cache(32)
 def gaussian(shape: Shape, sigma: float, *, extend: bool = False) -> Filter:
-    """A Gaussian blur out to 3 sigma.
+    """A blur by `gaussian_matrix` in both directions."""
+    return Filter.of(*(gaussian_matrix(count, sigma, extend=extend) for count in shape))
 
-    Beyond the borders the plane is zero or, with `extend`, goes on at the slope that it had.
+
+def gaussian_matrix(count: int, sigma: float, *, extend: bool = False) -> Matrix:
+    """A Gaussian blur of `count` samples, out to 3 sigma.
+
+    Beyond their ends the samples are zero or, with `extend`, go on at the slope that they had.
     """
     radius = int(3 * sigma + 0.5)
     taps = np.exp(-0.5 * (np.arange(-radius, radius + 1) / max(sigma, 0.1)) ** 2)
-
-    def matrix(count: int) -> Matrix:
-        offsets = np.arange(count + 2 * radius) - np.arange(count)[:, None]
-        inside = (offsets >= 0) & (offsets < len(taps))
-        band = np.where(inside, taps[offsets % len(taps)], 0) / taps.sum()
-        if not extend:
-            return band[:, radius : radius + count]
-        return band @ np.pad(
-            np.eye(count), ((radius, radius), (0, 0)), "reflect", reflect_type="odd"
-        )
-
-    return Filter.of(*map(matrix, shape))
+    offsets = np.arange(count + 2 * radius) - np.arange(count)[:, None]
+    inside = (offsets >= 0) & (offsets < len(taps))
+    band = np.where(inside, taps[offsets % len(taps)], 0) / taps.sum()
+    if not extend:
+        return band[:, radius : radius + count]
+    return band @ np.pad(np.eye(count), ((radius, radius), (0, 0)), "reflect", reflect_type="odd")
 
 
 def area_mean(plane: Floats, shape: Shape) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from quatsal.arrays import Floats
-from quatsal.kernels.jit import kernel
+from quatsal.kernels.jit import in_place
 from quatsal.kernels.resample import resize
 from quatsal.kernels.simd import at, store
 from quatsal.motion.matching import camera_shift, is_cut
@@ -103,7 +103,7 @@ def _seen_from(past: _Past, luma: Floats, pose: Pose | None) -> Floats:
     return align(past.luma, past.pose, luma, pose)
 
 
-@kernel
+@in_place
 def _take_luma(rgb: Floats, previous: Floats, out: Floats) -> float:
     """Fill `out`, and return the share of its cells that differ from `previous`."""
     count = out.size
@@ -113,7 +113,7 @@ def _take_luma(rgb: Floats, previous: Floats, out: Floats) -> float:
     return _changed(out, previous)
 
 
-@kernel
+@in_place
 def _changed(now: Floats, before: Floats) -> float:
     count = f32(0)
     for i in range(now.size):
@@ -121,7 +121,7 @@ def _changed(now: Floats, before: Floats) -> float:
     return float(count) / now.size
 
 
-@kernel
+@in_place
 def _difference(now: Floats, near: Floats, far: Floats, out: Floats) -> bool:
     """Fill `out` with the motion, which fades in between one and two times `NOISE`."""
     total = f32(0)

@@ -5,7 +5,7 @@ from numpy import float32 as f32
 
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.elementary import power
-from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.jit import in_place, inline
 from quatsal.kernels.matrix import aligned
 from quatsal.kernels.planes import recombine
 from quatsal.kernels.simd import at, store
@@ -37,7 +37,7 @@ def _lightness(shares: tuple[f32, f32, f32], r: f32, g: f32, b: f32) -> f32:
     return curved if value > f32(216 / 24389) else value * f32(841 / 108) + f32(4 / 29)
 
 
-@kernel
+@in_place
 def _lab_terms(rgb: Floats, out: Floats) -> None:
     """CIELAB's f(Y), f(X) - f(Y) and f(Y) - f(Z)."""
     count = rgb.size // 3
@@ -51,7 +51,7 @@ def _lab_terms(rgb: Floats, out: Floats) -> None:
         store(out, 2 * count + i, y - _lightness(_XYZ[2], r, g, b))
 
 
-@kernel
+@in_place
 def _icopp_terms(rgb: Floats, out: Floats) -> None:
     """The sum, red less green, and blue less yellow."""
     count = rgb.size // 3
@@ -98,7 +98,7 @@ class Mixer:
         return self._out
 
 
-@kernel
+@in_place
 def _mix(terms: Floats, matrix: Floats, motion: Floats, weight: float, out: Floats) -> None:
     recombine(terms, matrix, out)
     for i in range(motion.size):

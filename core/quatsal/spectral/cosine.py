@@ -11,7 +11,7 @@ import numpy as np
 
 from quatsal.algorithm import Algorithm
 from quatsal.arrays import Floats, Shape
-from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.jit import in_place, inline
 from quatsal.kernels.matrix import BLOCK, aligned, matmul, pad
 from quatsal.kernels.simd import at, load, reverse, splat, store
 from quatsal.settings import Settings
@@ -75,7 +75,7 @@ def _half_transforms(count: int) -> Floats:
     return np.stack([by_parity * once, by_parity.mT]).astype(np.float32, order="C")
 
 
-@kernel
+@in_place
 def _signature(
     planes: Floats, down: Floats, across: Floats, joint: bool, work: Floats, out: Floats
 ) -> None:
@@ -94,7 +94,7 @@ def _signature(
     _unfold_squares(work, out)
 
 
-@kernel
+@in_place
 def _signum(spectrum: Floats, group: int, gains: Floats) -> None:
     """Normalise each coefficient over `group` consecutive rows."""
     sets, columns = spectrum.shape[0] // group, spectrum.shape[1]
@@ -114,7 +114,7 @@ def _signum(spectrum: Floats, group: int, gains: Floats) -> None:
                 store(spectrum, (row, x), load(spectrum, (row, x), BLOCK) * gain)
 
 
-@kernel
+@in_place
 def _fold(planes: Floats, work: Floats) -> None:
     half = (planes.shape[2] + 1) // 2
     for y in range(work.shape[1]):
@@ -125,7 +125,7 @@ def _fold(planes: Floats, work: Floats) -> None:
                 _fold_run(planes, work, plane, y, x, 1, splat(0, 1))
 
 
-@kernel
+@in_place
 def _unfold_squares(work: Floats, out: Floats) -> None:
     half = (out.shape[1] + 1) // 2
     for y in range(work.shape[1]):

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from quatsal.algorithm import Algorithm
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.elementary import exp, log
-from quatsal.kernels.jit import kernel
+from quatsal.kernels.jit import in_place
 from quatsal.kernels.matrix import aligned
 from quatsal.kernels.simd import at, store
 from quatsal.settings import Settings
@@ -114,7 +114,7 @@ def _basis(axis: ArrayLike) -> Floats:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-@kernel
+@in_place
 def _pack(components: Floats, out: Floats) -> None:
     """Pair four real planes into two complex ones, or make each of them complex."""
     count = out.shape[1] * out.shape[2]
@@ -127,7 +127,7 @@ def _pack(components: Floats, out: Floats) -> None:
             store(out, 2 * (plane * count + i) + 1, at(components, imaginary + i) * share)
 
 
-@kernel
+@in_place
 def _sum_squares(pairs: Floats, first: int, planes: int, out: Floats) -> None:
     """The squared norm over some of the complex planes."""
     count = out.size
@@ -141,7 +141,7 @@ def _sum_squares(pairs: Floats, first: int, planes: int, out: Floats) -> None:
             store(out, i, before + real * real + imaginary * imaginary)
 
 
-@kernel
+@in_place
 def _whiten(pairs: Floats, joint: bool, residual: bool, scratch: Floats, out: Floats) -> None:
     gains = scratch[0]
     count = gains.size
@@ -164,7 +164,7 @@ def _whiten(pairs: Floats, joint: bool, residual: bool, scratch: Floats, out: Fl
                 store(out, here + 1, imaginary * gain)
 
 
-@kernel
+@in_place
 def _spectral_residual(squares: Floats, out: Floats, sums: Floats) -> None:
     """Log magnitude less its 3x3 mean, with the edges replicated."""
     rows, columns = squares.shape
@@ -184,7 +184,7 @@ def _spectral_residual(squares: Floats, out: Floats, sums: Floats) -> None:
             store(out, (y, x), at(out, (y, x)) - total * f32(1 / 9))
 
 
-@kernel
+@in_place
 def _turn_to_axis(pairs: Floats) -> None:
     """S + V becomes S + u sign(V.u) |V|."""
     second = pairs.size // 2

@@ -8,9 +8,7 @@ from typing import Literal
 
 import numpy as np
 import pywt
-from numpy.typing import ArrayLike, NDArray
-
-Matrix = NDArray[np.floating]
+from numpy.typing import ArrayLike
 
 _CDF_97 = pywt.Wavelet("bior4.4")
 _LOW, _HIGH = (np.trim_zeros(np.array(taps)) for taps in (_CDF_97.dec_lo, _CDF_97.dec_hi))

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from quatsal.arrays import Floats, Shape
+from quatsal.kernels.banded import Banded, for_columns, for_rows, separable
 from quatsal.kernels.jit import kernel
 from quatsal.kernels.matrix import BLOCK, aligned
-from quatsal.wavelet.banded import Banded, for_columns, for_rows, separable
 from quatsal.wavelet.filters import split
 
 

@@ -1,12 +1,11 @@
-"""Products with matrices that are zero outside a narrow band, as a filter bank's are."""
+"""Products with matrices that are zero outside a narrow band, as a filter's are."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from quatsal.arrays import Floats
-from quatsal.kernels.jit import kernel
+from quatsal.arrays import Floats, Matrix
+from quatsal.kernels.jit import in_place
 from quatsal.kernels.matrix import BLOCK, aligned, matmul
-from quatsal.wavelet.filters import Matrix
 
 Banded = tuple[NDArray[np.intp], Floats]
 """For each group of outputs: where its inputs start and stop, and their weights."""
@@ -36,7 +35,7 @@ def for_rows(matrix: Matrix) -> Banded:
     return spans, turned
 
 
-@kernel
+@in_place
 def separable(image: Floats, down: Banded, across: Banded, half: Floats, out: Floats) -> None:
     """``out = down @ image @ across.T``, by way of `half`. Both are `padded`.
 
