@@ -1,9 +1,9 @@
 """Through the public Python API with default settings and motion on, one thread each. The frames
 are sixteen consecutive ones of Big Buck Bunny at each size, played to and fro, so they come from
-the last-level cache at 640x480 and from main memory above that. Rivals take turns in bursts in one
-process; figures are medians. The peer is OpenCV contrib's `StaticSaliencySpectralResidual`, which
-works on grey alone and samples a few thousand pixels. The floors are a vectorised scan of the
-frame, and that plus filling a new float32 map.
+the last-level cache at 640x480 and mostly from main memory above that. Rivals take turns in bursts
+of 100 calls in one process; figures are medians. The peer is OpenCV contrib's
+`StaticSaliencySpectralResidual`, which works on grey alone and samples a few thousand pixels. The
+floors are a vectorised scan of the frame, and that plus filling a new float32 map.
 """
 
 import threading
@@ -31,7 +31,7 @@ def bunny(size: tuple[int, int]) -> Clip:
 
 def medians(calls: dict, count: int) -> dict[str, float]:
     """In microseconds."""
-    return {name: np.median(times) * 1e6 for name, times in interleave(calls, count).items()}
+    return {name: np.median(times) * 1e6 for name, times in interleave(calls, count, 100).items()}
 
 
 @kernel
@@ -66,7 +66,7 @@ def at_size(size: tuple[int, int], peer) -> list[Figure]:
     for name in ALGORITHMS:
         calls[name] = detect = clip.detecting(quatsal.Settings(algorithm=name))
         calls[f"{name} map"] = lambda number, detect=detect: detect(number).resized()
-    took = medians(calls, 1500 if size[1] < 1080 else 300)
+    took = medians(calls, 2000 if size[1] < 1080 else 500)
 
     def figure(what, ours, floor, speed_up, within):
         """From 1080p up the target is the floor's, unless the peer's is met."""
@@ -109,28 +109,31 @@ def transform() -> Figure:
     return Figure(what, took["r2r"] / took["ours"], "x", at_least=4, note=note)
 
 
-def threads(size: tuple[int, int]) -> Figure:
-    streams = [bunny(size).detecting(quatsal.Settings()) for _ in range(2)]
-    count = 600_000_000 // (size[0] * size[1])
+def frames_a_second(calls: list, count: int) -> float:
+    """With each of `calls` on a thread of its own."""
 
-    def work(detect):
+    def work(call):
         for number in range(count):
-            detect(number)
+            call(number)
 
-    def rate(some):
-        workers = [threading.Thread(target=work, args=(each,)) for each in some]
-        start = perf_counter()
-        for worker in workers:
-            worker.start()
-        for worker in workers:
-            worker.join()
-        return len(some) * count / (perf_counter() - start)
+    workers = [threading.Thread(target=work, args=(call,)) for call in calls]
+    start = perf_counter()
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    return len(calls) * count / (perf_counter() - start)
 
-    one, two = np.median([(rate(streams[:1]), rate(streams)) for _ in range(7)], axis=0)
-    what = "{}x{}, two detectors on two threads: frames over one's".format(*size)
-    return Figure(
-        what, two / one, "x", at_least=1.8, note=f"{one:,.0f} and {two:,.0f} frames a second"
-    )
+
+def threads(size: tuple[int, int]) -> Figure:
+    clips, count = [bunny(size), bunny(size)], 600_000_000 // (size[0] * size[1])
+    detectors = [clip.detecting(quatsal.Settings()) for clip in clips]
+    scans = [clip.feeding(scan) for clip in clips]
+    teams = detectors[:1], detectors, scans[:1], scans
+    rates = np.median([[frames_a_second(team, count) for team in teams] for _ in range(7)], axis=0)
+    what = "{}x{}, two detectors on two threads and two clips: frames over one's".format(*size)
+    note = f"{rates[1]:,.0f} frames a second; a bare scan gains {rates[3] / rates[2]:.2f}x"
+    return Figure(what, rates[1] / rates[0], "x", at_least=1.8, note=note)
 
 
 def measure() -> list[Figure]:

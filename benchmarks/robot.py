@@ -1,5 +1,5 @@
-"""`Robot.step` in closed loop on a 640x480 view, while a virtual head explores a photograph and then
-pursues a ball. `python -m benchmarks.robot` also runs the 100 seeded scenes of
+"""`Robot.step` in closed loop on a 640x480 view, while a virtual head explores a photograph and
+then pursues a ball. `python -m benchmarks.robot` also runs the 100 seeded scenes of
 [the robot's page](robot.md#how-well-it-does), beside the baseline.
 """
 

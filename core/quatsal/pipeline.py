@@ -5,7 +5,7 @@ import numpy as np
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.banded import Banded
 from quatsal.kernels.jit import in_place, kernel
-from quatsal.kernels.planes import is_flat, stretch, summarize
+from quatsal.kernels.planes import FLAT, stretch
 from quatsal.kernels.resample import area_mean, convolve, divides, gaussian, resize
 from quatsal.kernels.simd import at
 from quatsal.pixels import Pixels
@@ -72,17 +72,18 @@ def _finish(
     rgb: Floats, raw: Floats, down: Banded, across: Banded, rows: int, out: Floats
 ) -> float:
     """Smooth and stretch. Flatness comes first, as smoothing would darken a flat map's edges."""
-    if _is_constant(rgb) or is_flat(*summarize(raw, raw.shape[1])[:2]):
+    if _is_even(rgb, _ROUNDING) or _is_even(raw[None], FLAT * at(raw, 0)):
         out[:] = 0
         return 0.0
     return stretch(convolve(down, across, rows, raw), out)
 
 
 @in_place
-def _is_constant(planes: Floats) -> bool:
+def _is_even(planes: Floats, tolerance: np.float32) -> bool:
+    """Whether each plane is constant. A real picture fails within a few cells."""
     count = planes.shape[1] * planes.shape[2]
     for start in range(0, planes.size, count):
         for i in range(start, start + count):
-            if abs(at(planes, i) - at(planes, start)) > _ROUNDING:
+            if abs(at(planes, i) - at(planes, start)) > tolerance:
                 return False
     return True

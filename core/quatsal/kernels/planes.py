@@ -3,8 +3,11 @@
 import numpy as np
 
 from quatsal.arrays import Floats
-from quatsal.kernels.jit import in_place, inline
+from quatsal.kernels.jit import in_place
 from quatsal.kernels.simd import LANES, at, lane, load, maximum, minimum, splat, store
+
+FLAT = np.float32(1e-4)
+"""A map that varies by less than this share of its value is flat but for rounding."""
 
 
 @in_place
@@ -26,7 +29,7 @@ def stretch(plane: Floats, out: Floats) -> float:
     A plane that is flat but for rounding gives zeros, and 0.
     """
     low, high, mean = summarize(plane, out.shape[1])
-    if is_flat(low, high):
+    if high - low <= FLAT * high:
         out[:] = 0
         return 0.0
     # Rounded up and then clipped, so that the peak comes out as exactly 1.
@@ -35,12 +38,6 @@ def stretch(plane: Floats, out: Floats) -> float:
         for x in range(out.shape[1]):
             store(out, (y, x), min((at(plane, (y, x)) - low) * gain, np.float32(1)))
     return float(high / mean)
-
-
-@inline
-def is_flat(low: np.float32, high: np.float32) -> bool:
-    """Whether values from `low` to `high` differ only by rounding."""
-    return bool(high - low <= np.float32(1e-4) * high)
 
 
 @in_place

@@ -103,8 +103,9 @@ def enlarge(plane: Floats, shape: Shape) -> Floats:
 
 def resize(plane: Floats, shape: Shape) -> Floats:
     """`enlarge` or `area_mean`, whichever suits. Gives `plane` itself if it has that shape."""
-    growing = shape[0] * shape[1] > plane.size
-    return enlarge(plane, shape) if growing else area_mean(plane, shape)
+    if plane.shape == shape:
+        return plane
+    return enlarge(plane, shape) if shape[0] * shape[1] > plane.size else area_mean(plane, shape)
 
 
 def on_standard_grid(planes: Floats) -> Floats:

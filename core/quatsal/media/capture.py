@@ -168,7 +168,9 @@ class Capture:
     def _wait_for(self, frame: Frame, *, at_once: bool) -> bool:
         """Wait until the frame is due. False if something else was asked for meanwhile."""
         now = perf_counter()
-        if at_once or self._zero is None or now > self._zero + frame.position + _LATE:
+        # Seeking back to loop takes a moment, which is not worth dropping frames to make up.
+        late = _LATE if frame.position >= self._position else 0
+        if at_once or self._zero is None or now > self._zero + frame.position + late:
             self._zero = now - frame.position
         frame.captured = max(self._zero + frame.position, now)
         with self._changed:

@@ -1,8 +1,8 @@
 """A stream's recent past, and the motion channel that comes from it."""
 
 from bisect import bisect
+from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
 from numpy import float32 as f32
@@ -25,7 +25,8 @@ _CHANGED_AT_A_CUT = 0.25
 _TIME = attrgetter("time")
 
 
-class _Past(NamedTuple):
+@dataclass(slots=True)
+class _Past:
     time: float
     luma: Floats
     pose: Pose | None
@@ -78,23 +79,28 @@ class History:
 
     def _compare(self, luma: Floats, time: float, pose: Pose | None) -> Floats | None:
         frames = self._frames
-        near = self._nearest(time - LAGS[0])
-        far = self._nearest(time - LAGS[1])
+        near, far = _nearest(frames, time - LAGS[0]), _nearest(frames, time - LAGS[1])
         if far == near:
             near, far = (near, near - 1) if near else (min(1, len(frames) - 1), 0)
-        motion = np.empty_like(luma)
-        pasts = _seen_from(frames[near], luma, pose), _seen_from(frames[far], luma, pose)
-        moving = _difference(luma, *pasts, motion)
-        # One more than is needed now, so that this frame can be computed again.
-        del frames[: max(far - 1, len(frames) - _MOST_FRAMES, 0)]
+        recent, older = frames[near].luma, frames[far].luma
+        if pose is not None:
+            recent, older = (
+                _seen_from(frames[near], luma, pose),
+                _seen_from(frames[far], luma, pose),
+            )
+        motion = np.empty(luma.shape, f32)
+        moving = _difference(luma, recent, older, motion)
+        # One extra stays, so that this frame can be computed again.
+        if far > 1 or len(frames) > _MOST_FRAMES:
+            del frames[: far - 1 if far > 1 else 1]
         return motion if moving else None
 
-    def _nearest(self, time: float) -> int:
-        frames = self._frames
-        after = bisect(frames, time, key=_TIME)
-        if after == 0 or after == len(frames):
-            return max(after - 1, 0)
-        return after if frames[after].time - time < time - frames[after - 1].time else after - 1
+
+def _nearest(frames: list[_Past], time: float) -> int:
+    after = bisect(frames, time, 0, len(frames) - 1, key=_TIME)
+    if after and time - frames[after - 1].time <= frames[after].time - time:
+        return after - 1
+    return after
 
 
 def _seen_from(past: _Past, luma: Floats, pose: Pose | None) -> Floats:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from quatsal.algorithm import Algorithm
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.elementary import exp, log
-from quatsal.kernels.jit import in_place
+from quatsal.kernels.jit import in_place, inline
 from quatsal.kernels.matrix import aligned
 from quatsal.kernels.simd import at, store
 from quatsal.settings import Settings
@@ -127,18 +127,22 @@ def _pack(components: Floats, out: Floats) -> None:
             store(out, 2 * (plane * count + i) + 1, at(components, imaginary + i) * share)
 
 
+@inline
+def _squared(pairs: Floats, index: int) -> f32:
+    real, imaginary = at(pairs, 2 * index), at(pairs, 2 * index + 1)
+    return real * real + imaginary * imaginary
+
+
 @in_place
 def _sum_squares(pairs: Floats, first: int, planes: int, out: Floats) -> None:
-    """The squared norm over some of the complex planes."""
+    """The squared norm over one of the complex planes, or over an even number of them."""
     count = out.size
-    for plane in range(first, first + planes):
+    for plane in range(first, first + planes, 2):
         for i in range(count):
-            real, imaginary = (
-                at(pairs, 2 * (plane * count + i)),
-                at(pairs, 2 * (plane * count + i) + 1),
-            )
-            before = at(out, i) if plane > first else f32(0)
-            store(out, i, before + real * real + imaginary * imaginary)
+            total = _squared(pairs, plane * count + i)
+            if planes > 1:
+                total += _squared(pairs, (plane + 1) * count + i)
+            store(out, i, total + at(out, i) if plane > first else total)
 
 
 @in_place

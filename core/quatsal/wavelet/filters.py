@@ -10,6 +10,8 @@ import numpy as np
 import pywt
 from numpy.typing import ArrayLike
 
+from quatsal.arrays import Matrix
+
 _CDF_97 = pywt.Wavelet("bior4.4")
 _LOW, _HIGH = (np.trim_zeros(np.array(taps)) for taps in (_CDF_97.dec_lo, _CDF_97.dec_hi))
 
