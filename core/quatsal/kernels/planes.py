@@ -1,9 +1,11 @@
 """Arithmetic on whole planes that several stages share."""
 
+from typing import Any
+
 import numpy as np
 
 from quatsal.arrays import Floats
-from quatsal.kernels.jit import in_place
+from quatsal.kernels.jit import in_place, inline
 from quatsal.kernels.simd import LANES, at, lane, load, maximum, minimum, splat, store
 
 FLAT = np.float32(1e-4)
@@ -12,14 +14,20 @@ FLAT = np.float32(1e-4)
 
 @in_place
 def recombine(planes: Floats, matrix: Floats, out: Floats) -> None:
-    """Apply an (n, 4) affine `matrix` to three `planes`, giving the last n planes of `out`."""
+    """Apply a (3, 4) affine `matrix` to three `planes`, giving the last three planes of `out`."""
     count = planes.shape[1] * planes.shape[2]
-    for row in range(matrix.shape[0]):
-        a, b, c, offset = matrix[row, 0], matrix[row, 1], matrix[row, 2], matrix[row, 3]
-        start = (out.shape[0] - matrix.shape[0] + row) * count
-        for i in range(count):
-            mixed = a * at(planes, i) + b * at(planes, count + i) + c * at(planes, 2 * count + i)
-            store(out, start + i, mixed + offset)
+    start = (out.shape[0] - 3) * count
+    first, second, third = load(matrix, 0, 4), load(matrix, 4, 4), load(matrix, 8, 4)
+    for i in range(count):
+        a, b, c = at(planes, i), at(planes, count + i), at(planes, 2 * count + i)
+        store(out, start + i, _affine(first, a, b, c))
+        store(out, start + count + i, _affine(second, a, b, c))
+        store(out, start + 2 * count + i, _affine(third, a, b, c))
+
+
+@inline
+def _affine(row: Any, a: np.float32, b: np.float32, c: np.float32) -> np.float32:
+    return lane(row, 0) * a + lane(row, 1) * b + lane(row, 2) * c + lane(row, 3)
 
 
 @in_place

@@ -155,6 +155,26 @@ def reverse(typing: Any, vector: Any) -> Any:
     return vector(vector), lambda c, b, _, args: b.shuffle_vector(args[0], args[0], order)
 
 
+@intrinsic
+def sum_groups(typing: Any, vector: Any, group: Any) -> Any:
+    """``sum_groups(vector, group)``: add up the whole groups of ``len(group)`` consecutive lanes.
+
+    It gives the first four sums. `group` is a tuple, as its length is known at compile time.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        total, groups = args[0], vector.lanes // len(group)
+        while groups > 1:
+            used, groups = groups * len(group), (groups + 1) // 2
+            upper = [groups * len(group) + i for i in range(vector.lanes)]
+            order = [i if i < used else vector.lanes for i in upper]
+            mask = ir.VectorType(_INT32, vector.lanes)(order)
+            total = builder.fadd(total, builder.shuffle_vector(total, total.type(None), mask))
+        return builder.shuffle_vector(total, total, ir.VectorType(_INT32, 4)([0, 1, 2, 3]))
+
+    return Vector(vector.dtype, 4)(vector, group), generate
+
+
 def _define(function: Any, combine: Callable[[Any, Any, Any, bool], Any]) -> None:
     """Teach `function` two vectors, or a vector and a scalar, which takes the vector's type."""
 
