@@ -83,5 +83,7 @@ def test_bad_arguments_say_what_is_allowed():
         overlay(IMAGE, RESULT, opacity=50)
     with pytest.raises(ImageError, match="0 to 1"):
         overlay(IMAGE.astype(float), RESULT)
+    with pytest.raises(TypeError, match="Detector"):
+        overlay(IMAGE, RESULT.resized())
     with pytest.raises(ImageError, match="out must be"):
         overlay(IMAGE, RESULT, out=np.empty((5, 5, 3), np.uint8))

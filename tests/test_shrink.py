@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from quatsal import YuvImage
+from quatsal.errors import ImageError
 from quatsal.shrink import shrink
 from tests.reference import spectral as reference
 
@@ -24,6 +25,7 @@ VIEWS = {
     "grey, broadcast": np.broadcast_to(BGR[..., :1], BGR.shape),
     "one row, broadcast": np.broadcast_to(BGR[:1], BGR.shape),
     "one column, broadcast": np.broadcast_to(BGR[:, :1], BGR.shape),
+    "every tenth column": BGR[:, ::10],
     "one column": BGR[:, 5:6],
     "one row": BGR[5:6],
     "one pixel": BGR[3:4, 3:4],
@@ -78,3 +80,9 @@ def test_yuv_planes_give_the_standards_red(matrix, full_range, red):
     padded = [np.full((n, 2 * n + 9), v, np.uint8) for n, v in zip((100, 50, 50), red, strict=True)]
     image = YuvImage(*(plane[:, :-9] for plane in padded), matrix, full_range)
     np.testing.assert_allclose(shrink(image, (3, 4)).mean(axis=(1, 2)), (1, 0, 0), atol=0.006)
+
+
+@pytest.mark.parametrize("plane", [BGR, BGR[:0, :, 0], BGR[..., 0] / 255])
+def test_a_bad_yuv_plane_is_refused(plane):
+    with pytest.raises(ImageError, match="uint8"):
+        YuvImage(BGR[..., 0], plane, BGR[..., 2])

@@ -69,6 +69,8 @@ def overlay(
     -------
     uint8 (height, width, 3), or 4 channels if given 4; for a `YuvImage`, another of the same kind.
     """
+    if not isinstance(result, Saliency):
+        raise TypeError(f"overlay takes what a Detector returns, not {type(result).__name__}")
     style, order = choose("style", style, STYLES), choose("order", order, ORDERS)
     if not 0 <= opacity <= 1:
         raise SettingsError(f"opacity must be from 0 to 1, not {opacity}")

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from quatsal.arrays import Bytes, Floats, Shape
+from quatsal.errors import ImageError
 
 _RED_AND_BLUE_SHARES = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722)}
 
@@ -24,6 +25,14 @@ class YuvImage:
     v: Bytes
     matrix: Literal["bt601", "bt709"] = "bt709"
     full_range: bool = False
+
+    def __post_init__(self) -> None:
+        for plane in self.y, self.u, self.v:
+            if plane.dtype != np.uint8 or plane.ndim != 2 or not plane.size:
+                found = f"{plane.dtype} {plane.shape}"
+                raise ImageError(f"a YUV plane must be uint8 (height, width), not {found}")
+        if self.matrix not in _RED_AND_BLUE_SHARES:
+            raise ImageError(f"a YUV matrix must be bt601 or bt709, not {self.matrix!r}")
 
     @property
     def planes(self) -> tuple[Bytes, Bytes, Bytes]:
