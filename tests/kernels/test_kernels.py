@@ -75,6 +75,8 @@ def test_a_kernel_compiles_once_until_one_that_it_calls_changes(tmp_path, monkey
     assert sorted(each.communicate()[0] for each in together) == ["1 0\n", "1 0\n", "1 1\n"]
     write_callee(tmp_path, 2)
     assert start(tmp_path).communicate()[0] == "2 1\n"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "caller.py"))
+    assert start(tmp_path).communicate()[0] == "2 1\n", "with nowhere to write, it still runs"
 
 
 NARROW = """

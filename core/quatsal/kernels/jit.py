@@ -35,9 +35,12 @@ def _cached(function: F, *, counts_references: bool) -> F:
     compile_or_load = dispatcher.compile
 
     def compile_once(signature: object) -> object:
+        try:
+            dispatcher._cache = store = _Cache(function)
+        except RuntimeError:  # There is no folder that can be written to.
+            return compile_or_load(signature)
         # numba's cache has no lock: processes that start together would each compile, and could
         # pair one's index with another's code.
-        dispatcher._cache = store = _Cache(function)
         with FileLock(Path(store.cache_path, f"{function.__module__}.{function.__name__}.lock")):
             return compile_or_load(signature)
 
