@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -70,3 +72,13 @@ def test_the_caption_names_only_settings_that_apply():
 def test_bad_options(bad):
     with pytest.raises(SettingsError):
         Layout(**bad)
+
+
+@pytest.mark.parametrize("kind", ["picture", "image"])
+def test_a_peak_with_a_scale_is_a_circle_of_that_size(tmp_path, result, kind):
+    result = replace(result, scale=np.full_like(result.grid, 120))
+    picture = getattr(decoded(tmp_path, PICTURE), kind)
+    layout = Layout(style="side-by-side", width=240, peaks=1, opacity=0)
+    rows, columns = (to_bgr(layout(picture, result)).min(axis=2) > 190).nonzero()
+    assert (columns.min(), rows.max()) == pytest.approx((290 - 30, 100 + 30), abs=2)
+    assert np.median(np.hypot(columns - 290, rows - 100)) == pytest.approx(30, abs=1.5)

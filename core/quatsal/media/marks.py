@@ -56,6 +56,15 @@ def outline(picture: Picture, box: tuple[int, int, int, int], line: int) -> None
             picture[area][..., :3] = WHITE
 
 
+def ring(picture: Picture, x: float, y: float, radius: float, line: int) -> None:
+    """A white circle with a dark edge."""
+    pixels = picture.y if isinstance(picture, YuvImage) else picture
+    white = 235 if isinstance(picture, YuvImage) and not picture.full_range else 255
+    for level, width in (24, line + 2), (white, line):
+        ink = level, level, level, 255
+        cv2.circle(pixels, (round(x), round(y)), round(radius), ink, width, cv2.LINE_AA)
+
+
 @lru_cache(maxsize=128)
 def badge(number: int, diameter: int) -> Bytes:
     """A number in a ring, as a BGRA patch."""

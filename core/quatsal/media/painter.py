@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -75,7 +76,15 @@ def _annotate(layout: Layout, picture: Picture, result: Saliency) -> None:
         x, y, across, down = (round(side * zoom) for side in region.box)
         marks.outline(picture, (x, y, across, down), line)
     for number, peak in enumerate(result.peaks(layout.peaks) if layout.peaks else (), 1):
-        x, y = round(peak.x * zoom - unit / 2), round(peak.y * zoom - unit / 2)
+        aside = 0.0
+        if diameter := result.scale_at(peak.x, peak.y):
+            marks.ring(picture, peak.x * zoom, peak.y * zoom, diameter * zoom / 2, line)
+            aside = (diameter * zoom + unit) / 8**0.5  # the number touches the ring from outside
+        # Towards the middle, so that it stays in the picture.
+        x, y = (
+            round(place * zoom + math.copysign(aside, side / 2 - place * zoom) - unit / 2)
+            for place, side in ((peak.x, width), (peak.y, height))
+        )
         marks.stamp(picture, marks.badge(number, unit), x, y)
     if layout.inset:
         size = max(width // 5, 1), max(height // 5, 1)
