@@ -148,3 +148,8 @@ def test_a_mistake_gives_one_line_and_no_output(run, arguments, status, cause):
     assert (found, output, error.count("\n")) == (status, "", 1)
     assert cause in error
     assert sorted(Path().rglob("*")) == before
+
+
+def test_a_table_may_go_in_the_new_folder_of_maps(run):
+    assert run("map", "photos", "-o", "out/", "-o", "out/peaks.csv")[0] == 0
+    assert names("out") == ["10.png", "11.png", "2.png", "peaks.csv"]

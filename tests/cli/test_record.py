@@ -121,3 +121,11 @@ def test_a_signal_leaves_a_file_that_plays(tmp_path, number):
         assert (process.returncode, output) == (0, f"{path}: {count} frames\n")
         with av.open(path) as container:
             assert container.streams.video[0].frames == count  # it has its index
+
+
+@pytest.mark.parametrize("name", ["a.ts", "a.mkv"])
+def test_a_pipe_is_read_once_up_to_the_start(tmp_path, name):
+    command = [sys.executable, "-c", "from quatsal_app.cli.main import main; main()", "record"]
+    command += "/dev/stdin", "-o", "out.mp4", "--start", "1", "--opacity", "0"
+    subprocess.run(command, input=write_video(tmp_path / name, 20).read_bytes(), check=True)
+    assert [number_of(picture) for picture in read_video("out.mp4")[1]] == list(range(10, 20))

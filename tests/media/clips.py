@@ -31,7 +31,7 @@ def spot(x, y, size=(192, 144)):
 
 def write_video(
     path, pictures=30, *, rate=10, times=None, codec="libx264", pix_fmt="yuv420p", options=None,
-    muxer=None, sound=None, beep=1.0, sound_span=None, prepare=None,
+    muxer=None, sound=None, beep=1.0, sound_span=None, sound_rate=48_000, prepare=None,
 ):  # fmt: skip
     """`pictures` is a count of numbered ones, BGR arrays or FFmpeg frames. `sound` names a codec
     for a track that is silent but for a tone at `beep` seconds."""
@@ -48,7 +48,7 @@ def write_video(
         video.codec_context.gop_size = 10
         if prepare:
             prepare(video)
-        audio = sound and container.add_stream(sound, 48_000, layout="mono")
+        audio = sound and container.add_stream(sound, sound_rate, layout="mono")
         packets = []
         for frame, time in zip(frames, times, strict=True):
             frame.pts, frame.time_base = round(time / tick), tick

@@ -157,6 +157,14 @@ def test_sound_stays_in_sync(tmp_path, name, given, suffix, written):
         assert beeps(path) == pytest.approx([times[-8] + lead], abs=0.008)
 
 
+def test_mp3_at_a_rate_that_an_mp4_cannot_hold_is_encoded_anew(tmp_path):
+    source = write_video(tmp_path / "a.mkv", 20, sound="libmp3lame", sound_rate=11_025)
+    path = annotate(source, tmp_path / "b.mp4")
+    assert codecs(path) == ["h264", "aac"]
+    lead = beeps(source)[0] - read_video(source)[0][0]
+    assert beeps(path) == pytest.approx([read_video(path)[0][0] + lead], abs=0.008)
+
+
 def test_copied_sound_is_the_same_packets(tmp_path):
     def packets(path):
         with av.open(path) as container:

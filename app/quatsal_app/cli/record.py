@@ -67,7 +67,7 @@ def command(
         from quatsal.media.recording import record
 
         excerpt = Excerpt(opened, *span, stop=stop, notify=flags.tell)
-        with progress_bar(output.name, "frames") as progress:
+        with progress_bar("Recording", "frames") as progress:
             recorder = record(
                 excerpt,
                 output,

@@ -54,6 +54,7 @@ class Batch:
         overwrite = self.destinations.overwrite
         self._total: float | None = len(self.inputs)
         done = 0
+        self.destinations.prepare_tables()
         with ExitStack() as stack:
             tables = [
                 stack.enter_context(closing(Table(path, self.count, overwrite=overwrite)))

@@ -53,6 +53,11 @@ class Destinations:
             path.parent.mkdir(parents=True, exist_ok=True)
         return path
 
+    def prepare_tables(self) -> None:
+        """Make the folder of maps now, if a table goes in it."""
+        if self.maps and self.maps in (Path(name).parent for name in self.tables):
+            self.maps.mkdir(parents=True, exist_ok=True)
+
     def frame_file(self, folder: Path, index: int) -> Path:
         folder.mkdir(exist_ok=True)
         return folder / f"{index:06}{self.suffix}"

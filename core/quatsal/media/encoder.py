@@ -18,6 +18,8 @@ MAX_SIDE = 8192
 _BLACK = (16, 128, 128)
 _GIF_TICKS = 2
 """Browsers slow a GIF down to 10 frames a second if it has a shorter delay than this."""
+_SAMPLE = 128
+"""A GIF's palette is chosen from this many pixels each way, as all of them take far longer."""
 _SOUND_WAIT = 1.2
 """Seconds by which a file's sound may be read after its pictures."""
 
@@ -133,11 +135,13 @@ def _palette_filter(size: Size, ticks: int) -> av.filter.Graph:
     graph = av.filter.Graph()
     source = graph.add_buffer(None, *size, format="bgra", time_base=Fraction(1, ticks))
     split = graph.add("split")
+    sample = graph.add("scale", f"{min(size[0], _SAMPLE)}:{min(size[1], _SAMPLE)}:flags=neighbor")
     choose = graph.add("palettegen", "stats_mode=single")
     apply = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")
     source.link_to(split)
     split.link_to(apply, 0, 0)
-    split.link_to(choose, 1, 0)
+    split.link_to(sample, 1, 0)
+    sample.link_to(choose)
     choose.link_to(apply, 0, 1)
     apply.link_to(graph.add("buffersink"))
     graph.configure()

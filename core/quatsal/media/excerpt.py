@@ -32,7 +32,7 @@ class Excerpt:
         source = self.source
         if source.duration is not None and self.start >= source.duration:
             raise self._too_late()
-        if self.start and not source.live:
+        if self.start and (source.seekable or source.kind == "demo"):
             source.seek(self.start, count=True)
         source.backlog = _BACKLOG_PIXELS
 

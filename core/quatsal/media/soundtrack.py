@@ -14,6 +14,8 @@ from quatsal.media.sound import Piece, Sound, decode
 
 _RATE = 48_000
 _BITS_PER_CHANNEL = 80_000
+_LOWEST_MP3_RATE = 16_000
+"""An MP4 takes no MP3 with fewer samples a second."""
 _DRIFT = 0.03
 """Seconds by which sound may run early or late before samples are dropped or silence is added."""
 _LEAD_IN = 0.1
@@ -33,11 +35,13 @@ class SoundTrack:
         # An MP4 is not written until every track has begun, which takes encoded silence.
         self._needs_start = late and self._indexed
         codec = source.codec_context.codec if source else None
+        slow = source is not None and source.sample_rate < _LOWEST_MP3_RATE
         self._copying = (
             codec is not None
             and not self._needs_start
             and (format.copies is None or codec.canonical_name in format.copies)
             and codec.name in container.supported_codecs
+            and not (self._indexed and codec.canonical_name == "mp3" and slow)
         )
         self._layout = "mono" if sound.channels == 1 else "stereo"
         self._stream: Any

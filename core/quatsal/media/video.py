@@ -35,6 +35,7 @@ def open_video(path: Path) -> "Video":
 
     video = Video(path.name, connect(), connect)
     video.files = [path]
+    video.seekable &= path.is_file()  # a pipe can be read only once
     return video
 
 
