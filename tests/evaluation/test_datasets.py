@@ -41,14 +41,16 @@ def test_toronto_is_found_inside_its_archive(tmp_path):
         load_dataset(tmp_path, drop_first=True)
 
 
-def test_mit1003_as_judd_gives_it(tmp_path):
-    (tmp_path / "ALLFIXATIONMAPS").mkdir()
+@pytest.mark.parametrize("depth", [1, 2])  # Windows unpacks an archive into a folder of its name
+def test_mit1003_as_judd_gives_it(tmp_path, depth):
+    maps, stimuli = (tmp_path / (name * depth) for name in ("ALLFIXATIONMAPS/", "ALLSTIMULI/"))
+    maps.mkdir(parents=True)
     for name, size in (("wide", (64, 40)), ("tall.v2", (40, 64))):
-        picture(tmp_path / "ALLSTIMULI" / f"{name}.jpeg", size)
+        picture(stimuli / f"{name}.jpeg", size)
         marks = np.zeros(size[::-1], np.uint8)
         marks[[3, 20], [30, 11]] = 255
-        Image.fromarray(marks).save(tmp_path / "ALLFIXATIONMAPS" / f"{name}_fixPts.jpg")
-        picture(tmp_path / "ALLFIXATIONMAPS" / f"{name}_fixMap.jpg", size)
+        Image.fromarray(marks).save(maps / f"{name}_fixPts.jpg")
+        picture(maps / f"{name}_fixMap.jpg", size)
     dataset = load_dataset(tmp_path)
     assert (dataset.name, dataset.pixels_per_degree) == ("MIT1003", 35)
     assert [sample.size for sample in dataset.samples] == [(40, 64), (64, 40)]

@@ -65,6 +65,8 @@ def test_tables_as_people_save_them(load, text):
         ("image,x,y\n", "has no fixations"),
         ("image,x,y\nother.png,1,2", r"none of the images in the data is here \(other.png\)"),
         ("image,x,y\n7,900,500", "no fixation lies inside its picture"),
+        ("image,x,y\n7,3,4" + "\n7,-3,4" * 11, "11 of 12 fixations lie outside their picture"),
+        ('image,x,y,note\n7,1,2,\n7,1,2,"big\n7,3,4,\n', "line 3: a quotation mark is not closed"),
     ],
 )
 def test_what_is_unclear_is_named(load, text, message):
@@ -120,3 +122,13 @@ def test_a_missing_picture_does_not_lend_its_fixations_to_a_namesake(load):
     dataset = load("image,x,y\npictures/007.png,3,4\nblurred/007.png,5,5\n007.jpg,6,6\n7,7,7")
     assert sorted(*points(dataset)) == [[3, 4], [7, 7]]
     assert dataset.missing_images == ["007.jpg", "blurred/007.png"]
+
+
+def test_a_note_may_have_several_lines(load):
+    assert points(load('image,x,y,note\n7,1,2,"one,\ntwo"\n7,3,4,')) == [[[1, 2], [3, 4]]]
+
+
+def test_an_eyelink_report_is_text_under_excels_suffix(tmp_path):
+    picture(tmp_path / "a.png")
+    (tmp_path / "report.xls").write_text("CURRENT_FIX_X\tCURRENT_FIX_Y\timage\n3\t4\ta", "utf-16")
+    assert points(load_dataset(tmp_path)) == [[[3, 4]]]

@@ -14,6 +14,9 @@ from quatsal.evaluation.study import SUFFIXES, Table, find_tables, read_study
 from quatsal.imagefile import IMAGE_SUFFIXES, image_size
 
 Location = str | PathLike[str]
+_SHEETS = (".csv", ".tsv", ".xls", ".xlsx")
+_FEW = 10
+"""So few fixations outside their pictures say nothing of where positions are counted from."""
 
 
 def load_dataset(
@@ -82,7 +85,7 @@ def _recognise(folder: Path, fixations: Location | None) -> Recording:
     if tables:
         return read_study(folder, tables)
     known = "; ".join(f"{kind.name} ({kind.marker} with {kind.beside})" for kind in LAYOUTS)
-    sheets = [p.name for p in folder.iterdir() if p.suffix.lower() in (".csv", ".tsv", ".xlsx")]
+    sheets = [p.name for p in folder.iterdir() if p.suffix.lower() in _SHEETS]
     cause = f"{some(sheets)} is not a CSV file with the columns image, x and y" if sheets else ""
     raise DatasetError(
         f"{folder}: {cause or 'unknown layout'}. Known layouts: {known}; "
@@ -123,9 +126,16 @@ def _assemble(
                 samples.append(sample)
                 continue
         unseen.append(catalog.name(path))
+    dataset = Dataset(recording.name, samples, degree, dict(+recording.left_out), unseen, missing)
     if not samples:
         raise DatasetError(f"{recording.name}: no fixation lies inside its picture; see --screen")
-    return Dataset(recording.name, samples, degree, dict(+recording.left_out), unseen, missing)
+    # The few that are inside are then in the wrong places too, and would give a wrong score.
+    if (outside := recording.left_out["outside the picture"]) > max(dataset.fixations, _FEW):
+        raise DatasetError(
+            f"{recording.name}: {outside:,} of {outside + dataset.fixations:,} fixations lie "
+            "outside their picture; give positions from its top left, or see --screen"
+        )
+    return dataset
 
 
 def _in_pixels(

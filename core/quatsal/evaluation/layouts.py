@@ -67,7 +67,7 @@ def _toronto(file: Path) -> Recording:
 
 
 def _judd(folder: Path) -> Recording:
-    files = sorted(folder.glob("[!.]*_fixPts.*"))
+    files = sorted(folder.rglob("[!.]*_fixPts.*"))
     with ThreadPoolExecutor(8) as pool:
         # The marks are single white pixels, which JPEG has dimmed and ringed.
         points = pool.map(lambda file: _marked(read_image(file)[..., 0] > 127), files)

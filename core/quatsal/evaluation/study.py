@@ -22,7 +22,8 @@ from quatsal.evaluation.samples import DatasetError, Doubles
 if TYPE_CHECKING:
     from _csv import Reader
 
-SUFFIXES = (".csv", ".tsv", ".txt")
+SUFFIXES = (".csv", ".tsv", ".txt", ".xls")
+"""EyeLink gives its tab-separated reports the last."""
 MAX_BYTES = 2**29
 _HEADER_WITHIN = 200
 
@@ -50,6 +51,7 @@ _HEADINGS = {
 _NO_VALUE = {"", ".", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null", "none"}
 _UNIT = re.compile(r"\W*(px|pixels?)\W*", re.IGNORECASE)
 _GROUPING = re.compile(r"[ '\u2019](?=\d{3}\b)")
+_OPEN_QUOTE = "a quotation mark is not closed"
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]([.,])\d{3}")
 
 
@@ -100,9 +102,12 @@ class Table:
         subject = self._column("subject") if "subject" in self._columns else None
         width, numbers = len(self._header), _Numbers()
         trials: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
-        rows = self._split(self._lines)
+        rows, last = self._split(self._lines), 0
         try:
             for row in rows:
+                line, last = last + 1, rows.line_num
+                if last > line and "".join(row).count(self._delimiter) >= width - 1:
+                    raise self._error(line, _OPEN_QUOTE)  # it has swallowed the rows after it
                 if len(row) < 2 or (row[0].startswith("#") and len(row) != width):
                     continue  # a remark
                 if len(row) != width:
@@ -114,12 +119,14 @@ class Table:
                 if name := row[image].strip():
                     who = self.path.name if subject is None else row[subject].strip().casefold()
                     trial = trials[name, who]
-                    trial.append(numbers.read(row[x], trial, rows.line_num))
-                    trial.append(numbers.read(row[y], trial, rows.line_num))
+                    trial.append(numbers.read(row[x], trial, line))
+                    trial.append(numbers.read(row[y], trial, line))
                 elif any(map(str.isdigit, row[x])):
                     left_out["without an image name"] += 1
-        except (ValueError, csv.Error) as error:
-            raise self._error(rows.line_num, str(error)) from None
+        except ValueError as error:
+            raise self._error(last, str(error)) from None
+        except csv.Error:  # a cell of more than 128 KiB
+            raise self._error(last + 1, _OPEN_QUOTE) from None
         if doubt := numbers.settle():
             raise self._error(*doubt)
         return {key: np.array(values).reshape(-1, 2) for key, values in trials.items()}
