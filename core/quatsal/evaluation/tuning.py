@@ -11,7 +11,7 @@ from quatsal.evaluation.bootstrap import Estimate, estimate
 from quatsal.evaluation.datasets import Location, load_dataset
 from quatsal.evaluation.metrics import METRICS
 from quatsal.evaluation.models import Detecting, in_effect
-from quatsal.evaluation.samples import Dataset, DatasetError, Doubles
+from quatsal.evaluation.samples import Dataset, DatasetError, Doubles, count
 from quatsal.evaluation.scoring import Progress, Scorer
 from quatsal.settings import MAX_SIDE, Settings, choose
 
@@ -63,7 +63,8 @@ def tune(
     dataset = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
     images, sign = len(dataset.samples), METRICS[metric].sign
     if images < folds:
-        raise DatasetError(f"{dataset.name} has {images} images, too few for {folds} folds")
+        found = count(images, "image")
+        raise DatasetError(f"{dataset.name} has {found}, too few for {folds} folds")
     scorer = Scorer(dataset, _KEEP_BYTES)
     scores: dict[object, Doubles] = {}
     steps = list(_steps(start)) * ROUNDS
