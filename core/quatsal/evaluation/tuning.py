@@ -63,8 +63,8 @@ def tune(
     dataset = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
     images, sign = len(dataset.samples), METRICS[metric].sign
     if images < folds:
-        found = count(images, "image")
-        raise DatasetError(f"{dataset.name} has {found}, too few for {folds} folds")
+        held = count(images, "image")
+        raise DatasetError(f"{dataset.name} has {held}, too few for {folds} folds")
     scorer = Scorer(dataset, _KEEP_BYTES)
     scores: dict[object, Doubles] = {}
     steps = list(_steps(start)) * ROUNDS
