@@ -33,6 +33,26 @@ def test_a_failure_is_one_line_and_a_status(run, arguments, status, words):
     assert words in err
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "recrod {}",
+        "record demo {} -o a.mp4",
+        "record demo -o {}",
+        "record demo -o a.mp4 --start={}",
+    ],
+)
+def test_an_address_in_the_wrong_place_keeps_its_secrets(run, arguments, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, _, err = run(
+        *arguments.format("rtsp://me:hunter2@127.0.0.1:9/?token=t0ps3cret.mp4").split()
+    )
+    assert status
+    assert "127.0.0.1" in err
+    assert "hunter2" not in err
+    assert "t0ps3cret" not in err
+
+
 def test_settings_as_flags():
     settings = Settings(color_space="lab", size=(32, 24), weights="equal", stabilize=True)
     assert (

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -132,3 +133,11 @@ def test_an_eyelink_report_is_text_under_excels_suffix(tmp_path):
     picture(tmp_path / "a.png")
     (tmp_path / "report.xls").write_text("CURRENT_FIX_X\tCURRENT_FIX_Y\timage\n3\t4\ta", "utf-16")
     assert points(load_dataset(tmp_path)) == [[[3, 4]]]
+
+
+def test_positions_in_per_cent_are_not_taken_for_pixels(tmp_path):
+    picture(tmp_path / "a.png", (800, 600))
+    rows = [f"a.png,{x:.1f},{y:.1f}" for x, y in np.random.default_rng(0).uniform(0, 100, (200, 2))]
+    (tmp_path / "gaze.csv").write_text("\n".join(["image,x,y", *rows]))
+    with pytest.raises(DatasetError, match="per cent"):
+        load_dataset(tmp_path)

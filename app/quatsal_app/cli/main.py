@@ -1,5 +1,6 @@
 """The `quatsal` program: picks the command, and turns failures into one line."""
 
+import io
 import os
 import sys
 import warnings
@@ -9,6 +10,8 @@ from typing import NoReturn
 import typer
 
 from quatsal.errors import QuatsalError, SettingsError
+from quatsal.media.addresses import secrets_of
+from quatsal_app.cli.source_flags import tell
 
 COMMANDS = ("view", "record", "map", "robot", "ros", "evaluate", "tune", "bench", "cameras")
 """Each is a module of this package with a function `command`."""
@@ -25,6 +28,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Pillow warns of what it reads past, such as a damaged EXIF block.
     warnings.filterwarnings("ignore", module="PIL")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name need not be valid text
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments == ["--version"]:
         print("quatsal", import_module("importlib.metadata").version("quatsal"))
@@ -38,13 +43,11 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     try:
         status = _program(arguments[0])(arguments, prog_name="quatsal", standalone_mode=False)
     except typer.TyperException as error:
-        _fail(error.format_message(), error.exit_code)
-    except SettingsError as error:
-        _fail(str(error), 2)
+        _fail(error.format_message(), error.exit_code, arguments)
     except QuatsalError as error:
-        _fail(str(error), 1)
+        _fail(str(error), 2 if isinstance(error, SettingsError) else 1, arguments)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1, arguments)
     sys.exit(status)
 
 
@@ -61,6 +64,10 @@ def _program(wanted: str) -> typer.Typer:
     return program
 
 
-def _fail(message: str, status: int) -> NoReturn:
-    print("quatsal:", " ".join(message.splitlines()), file=sys.stderr)
+def _fail(message: str, status: int, arguments: list[str]) -> NoReturn:
+    # An address given in the wrong place is quoted as it was typed, or as a path, or in part.
+    for word in arguments:
+        for secret in secrets_of(word):
+            message = message.replace(secret, "")
+    tell(message)
     sys.exit(status)

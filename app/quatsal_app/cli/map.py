@@ -83,7 +83,8 @@ def command(
     from quatsal.media.maps import MapStyle
 
     style = MapStyle(grid, drawing if layout else None)
-    with stop_requests() as stop, progress_bar("Mapping", "frames") as progress:
+    bar = progress_bar("Mapping", "frames", streams_out="-" in (outputs or []))
+    with stop_requests() as stop, bar as progress:
         batch = Batch(
             items,
             places,

@@ -1,18 +1,20 @@
 """The progress bar that long commands show on standard error."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
 @contextmanager
-def progress_bar(label: str, unit: str) -> Iterator[Callable[[float, float | None], None]]:
+def progress_bar(
+    label: str, unit: str, *, streams_out: bool = False
+) -> Iterator[Callable[[float, float | None], None]]:
     """Yield a function to call with the work done and the total (None if unknown).
 
-    The bar shows speed and time left, and only on a terminal.
+    The bar shows speed and time left, and only on a terminal: one that is not also being sent
+    results, if the command `streams_out` to standard output.
     """
-    import sys
-
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or (streams_out and sys.stdout.isatty()):
         yield lambda done, total: None
         return
 

@@ -3,8 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from os import PathLike
 from pathlib import Path
+
+import numpy as np
 
 from quatsal.errors import SettingsError
 from quatsal.evaluation.catalog import Catalog
@@ -15,6 +18,8 @@ from quatsal.imagefile import IMAGE_SUFFIXES, image_size
 
 Location = str | PathLike[str]
 _SHEETS = (".csv", ".tsv", ".xls", ".xlsx")
+_PER_CENT = 110
+"""Positions in per cent stray a little past 100."""
 _FEW = 10
 """So few fixations outside their pictures say nothing of where positions are counted from."""
 
@@ -134,6 +139,15 @@ def _assemble(
         raise DatasetError(
             f"{recording.name}: {outside:,} of {outside + dataset.fixations:,} fixations lie "
             "outside their picture; give positions from its top left, or see --screen"
+        )
+    reach = max(
+        np.max(points, initial=0, where=np.isfinite(points)) for points in chain(*matched.values())
+    )
+    smallest = min(min(sample.size) for sample in samples)
+    if dataset.fixations > _FEW and not recording.relative and reach <= _PER_CENT < smallest / 2:
+        raise DatasetError(
+            f"{recording.name}: no position is above {reach:.0f}, so they look like per cent; "
+            "give pixels, or shares from 0 to 1"
         )
     return dataset
 

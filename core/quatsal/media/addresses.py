@@ -21,3 +21,10 @@ def without_secrets(text: str) -> str:
             return f"{scheme}://..."  # the @ may be in a login or in a query: show neither side
         return scheme + "://" + _REST.sub(r"\1...", rest.rpartition("@")[2])
     return _LOGIN.sub(r"\1", text)
+
+
+def secrets_of(text: str) -> list[str]:
+    """The login and the query of an address anywhere in `text`, to be struck from a message."""
+    rest = text.partition("://")[2]
+    login, at, place = rest.rpartition("@")
+    return [login + at, *(match[0] for match in _REST.finditer(place))]
