@@ -34,6 +34,7 @@ def trials(seed: int, photograph: Path, detector: Detector) -> list[list[float]]
     photo, wall = cv2.imread(str(photograph)), scenes.wall(seed)
     plain = list(Scene(wall, seed).frames(1.2))
     coded = scenes.compressed(plain, quality=23 + seed % 13)
+    width, gray = 3 + seed % 10, seed * 37 % 256
 
     def outcomes(kind: Callable[[], Attention]) -> list[float]:
         def robot() -> Robot:
@@ -43,6 +44,7 @@ def trials(seed: int, photograph: Path, detector: Detector) -> list[list[float]]
         return [
             scenes.reaction(robot(), Scene(photo, seed)),
             scenes.pursuit_error(robot(), Scene(photo, seed)),
+            scenes.pursuit_error(robot(), Scene(photo, seed, width=width, gray=gray)),
             *scenes.exploration(robot(), Scene(photo, seed)),
             scenes.travel(scenes.gazes(robot(), plain)),
             scenes.travel(scenes.gazes(robot(), coded)),
@@ -55,7 +57,7 @@ def trials(seed: int, photograph: Path, detector: Detector) -> list[list[float]]
 def behaviour(seeds: range, folder: Path = PHOTOGRAPHS, algorithm: str = "qdct") -> list[Figure]:
     photographs, detector = sorted(folder.glob("*.jpg")), Detector(DEFAULTS, algorithm=algorithm)
     rows = [trials(seed, photographs[seed % len(photographs)], detector) for seed in seeds]
-    reaction, error, visited, swings, plain, coded, restless = np.transpose(rows, (2, 0, 1))
+    reaction, error, gray, visited, swings, plain, coded, restless = np.transpose(rows, (2, 0, 1))
 
     def share(name: str, scenes: np.ndarray, **target: float) -> Figure:
         ours, baseline = 100 * scenes.mean(axis=0)
@@ -71,6 +73,8 @@ def behaviour(seeds: range, folder: Path = PHOTOGRAPHS, algorithm: str = "qdct")
         share("The same within 100 ms, so that the head starts within 200", reaction < 0.1001),
         share("Pursuit at 20°/s never more than 3° off", error <= 3, at_least=100),
         median("Largest pursuit error", error, "degrees"),
+        share("Pursuit of a grey ball 3° to 12° wide never more than 3° off", gray <= 3),
+        median("Largest error behind that ball", gray, "degrees"),
         share("Five objects all visited within 10 s", visited <= 10, at_least=100),
         median("Time to visit all five", visited, "s"),
         share("Any movement before a blank wall", plain > 0, at_most=0),

@@ -35,9 +35,21 @@ def _noise() -> np.ndarray:
 
 
 class Scene:
-    """Balls 5 degrees wide, of random bright colours, before a background, through a sensor."""
+    """Balls before a background, through a sensor.
 
-    def __init__(self, background: Bytes, seed: int, size: tuple[int, int] = SIZE) -> None:
+    They are `width` degrees wide, and of random bright colours unless given a level of `gray`.
+    """
+
+    def __init__(
+        self,
+        background: Bytes,
+        seed: int,
+        size: tuple[int, int] = SIZE,
+        *,
+        width: float = 5,
+        gray: int | None = None,
+    ) -> None:
+        self._width, self._gray = width, gray
         self.random = np.random.default_rng(seed)
         self.background = cv2.resize(background, size, interpolation=cv2.INTER_AREA)
         self._lens = Window(size, 2 * math.degrees(math.atan(2 * math.tan(math.pi / 6))), Angles())
@@ -45,14 +57,14 @@ class Scene:
 
     def add(self, path: Path) -> None:
         color = colorsys.hsv_to_rgb(self.random.random(), 1, 255)
-        self._balls.append((path, list(color)))
+        self._balls.append((path, list(color) if self._gray is None else [self._gray] * 3))
 
     def place(self) -> Angles:
         """A random direction that the head can face."""
         return Angles(self.random.uniform(-27, 27), self.random.uniform(-20, 20))
 
     def frames(self, seconds: float) -> Iterator[tuple[Bytes, float]]:
-        radius = round(16 * self._lens.focal * math.tan(math.radians(2.5)))
+        radius = round(16 * self._lens.focal * math.tan(math.radians(self._width / 2)))
         for time in np.arange(round(seconds * RATE)) / RATE:
             picture = self.background.copy()
             for path, color in self._balls:

@@ -64,6 +64,21 @@ def test_other_grids(size):
     assert trials.pursuit_error(robot(size=size), Scene(texture(1), 1)) <= 3
 
 
+def test_it_keeps_to_the_middle_of_a_large_plain_thing():
+    def ball(time):
+        return Angles(10 * time - 10, 0)
+
+    scene = Scene(wall(0), 0, width=13, gray=250)
+    scene.add(ball)
+    assert all(
+        abs(step.camera.gaze - ball(step.time)) < 2 for step in steps(robot(), scene, 2)[30:]
+    )
+
+
+def test_it_follows_a_small_grey_mover():
+    assert trials.pursuit_error(robot(), Scene(texture(0), 0, width=2, gray=200)) <= 3
+
+
 def test_its_own_saccades_are_not_taken_for_motion():
     states = [step.state for step in steps(robot(), scene_of(background=texture(5)), 4)]
     assert states.count(State.SACCADE) > 20

@@ -20,7 +20,7 @@ _SLOW = 0.05
 
 _SURE = 0.5
 """The confidence below which nothing stands out."""
-_DRAWS, _DRAWS_WHILE_TURNING, _HOLDS = 0.08, 0.14, 0.035
+_DRAWS, _DRAWS_WHILE_TURNING, _HOLDS = 0.05, 0.14, 0.02
 """The strength of motion that draws the eye, and that keeps it."""
 _SURVEY_EVERY = 0.1
 _LOYAL = 0.8

@@ -10,8 +10,11 @@ from quatsal.kernels.jit import kernel
 from quatsal.kernels.resample import convolve, gaussian
 
 _BLUR, REACH = 0.03, 0.08
-"""Gaussian widths, as shares of the frame: of a small mover, and of the search around one."""
-_SPREAD = 1.2
+"""Shares of the frame: the Gaussian width of a small mover, and the least reach of any."""
+_WINDOW = 2.2
+"""The radius of the search around a mover, in reaches."""
+_SPREAD = 0.9
+_FAINT = 0.25
 
 
 class Mover(NamedTuple):
@@ -69,25 +72,25 @@ def _around(x: float, y: float, reach: float) -> tuple[slice, ...]:
 
 @kernel
 def _mean_shift(evidence: Floats, x: float, y: float, least: float) -> tuple[float, float, float]:
-    """The centre, and the width of the Gaussian window, which is 0 if it holds nothing.
+    """The centre, and the reach, which is 0 if the window holds nothing.
 
-    The window widens with what it holds, so that a person's limbs count as one mover.
+    The window widens with what it holds, so that a person's limbs count as one mover. Of a plain
+    thing only two edges move, each as clearly as its background allows. So the window's top is
+    flat and a faint cell counts as much as a clear one, or the centre would slide to one edge.
     """
     reach = least
     for _ in range(5):
-        mass = across = down = 0.0
+        mass = total = across = down = 0.0
         for row in range(evidence.shape[0]):
             for column in range(evidence.shape[1]):
                 level = evidence[row, column]
                 if level > 0:
-                    square = ((column - x) ** 2 + (row - y) ** 2) / reach**2
-                    weight = level * max(1 - square / 8, 0.0) ** 4  # nearly exp(-square / 2)
-                    mass, across, down = (
-                        mass + weight,
-                        across + weight * column,
-                        down + weight * row,
-                    )
+                    square = ((column - x) ** 2 + (row - y) ** 2) / (_WINDOW * reach) ** 2
+                    inside = max(1 - square**4, 0.0)
+                    weight = inside * min(level / _FAINT, 1.0)
+                    mass, total = mass + inside * level, total + weight
+                    across, down = across + weight * column, down + weight * row
         if mass < 0.01:
             return x, y, 0.0
-        x, y, reach = across / mass, down / mass, min(max(_SPREAD * mass**0.5, least), 3 * least)
+        x, y, reach = across / total, down / total, min(max(_SPREAD * mass**0.5, least), 3 * least)
     return x, y, reach

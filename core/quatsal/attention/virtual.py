@@ -3,6 +3,10 @@
 import math
 from collections import deque
 
+import cv2
+import numpy as np
+
+from quatsal.arrays import Bytes
 from quatsal.attention.geometry import Angles, Camera, Window
 from quatsal.attention.head import PATIENCE, Head, Limits, within
 from quatsal.media.frame import Picture, size_of
@@ -84,9 +88,11 @@ class VirtualHead(Head):
         return self.corner[0] + (self._size[0] - 1) / 2, self.corner[1] + (self._size[1] - 1) / 2
 
     def _fit(self, source: tuple[int, int]) -> None:
-        width = max(round(source[0] * self.view), 1)
+        width = round(source[0] * self.view)
         # Over a panorama the window is no flatter than 16:9.
-        height = min(max(round(source[1] * self.view), round(width * 9 / 16), 1), source[1])
+        height = min(max(round(source[1] * self.view), round(width * 9 / 16)), source[1])
+        # Even, so that it holds a whole number of chroma samples.
+        width, height = width // 2 * 2 or 1, height // 2 * 2 or 1
         self._source, self._size = source, (width, height)
         self._middle = middle = Window(self._size, self.fov, Angles())
         self._spare = spare_x, spare_y = (source[0] - width) / 2, (source[1] - height) / 2
@@ -114,10 +120,21 @@ class VirtualHead(Head):
 def _crop(picture: Picture, left: int, top: int, width: int, height: int) -> Picture:
     if not isinstance(picture, YuvImage):
         return picture[top : top + height, left : left + width]
-    planes = []
-    for plane in picture.planes:
-        down, across = plane.shape[0] / picture.shape[0], plane.shape[1] / picture.shape[1]
-        row, column = int(top * down), int(left * across)
-        rows, columns = math.ceil(height * down), math.ceil(width * across)
-        planes.append(plane[row : row + rows, column : column + columns])
-    return YuvImage(planes[0], planes[1], planes[2], picture.matrix, picture.full_range)
+
+    def chroma(plane: Bytes) -> Bytes:
+        # A cut through samples takes the mean of both sides. Either alone would shift the colours
+        # by a pixel, and they would seem to move.
+        rows = _either_side(top, height, picture.shape[0], plane.shape[0])
+        columns = _either_side(left, width, picture.shape[1], plane.shape[1])
+        before, after = (plane[side] for side in zip(rows, columns, strict=True))
+        return np.asarray(cv2.addWeighted(before, 0.5, after, 0.5, 0), np.uint8)
+
+    luma = picture.y[top : top + height, left : left + width]
+    return YuvImage(luma, chroma(picture.u), chroma(picture.v), picture.matrix, picture.full_range)
+
+
+def _either_side(start: int, length: int, pixels: int, samples: int) -> list[slice]:
+    """The samples of a run of pixels, with its start rounded down and then up."""
+    count = max(round(length * samples / pixels), 1)
+    first = min(start * samples / pixels, samples - count)
+    return [slice(whole, whole + count) for whole in (math.floor(first), math.ceil(first))]
