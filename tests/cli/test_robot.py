@@ -113,6 +113,7 @@ def test_a_visca_camera_turns_and_ctrl_c_stops_it(run, tmp_path):
         ("--view 2", "view must be from"),
         ("--fov nan", "fov must be from"),
         ("--pan-limits 10", "such as -45,45"),
+        ("--fps 10", "need a SOURCE"),
         ("--steps 50", "only for a VISCA head"),
         ("demo --head onvif", "'virtual' or visca://"),
         ("--head visca://127.0.0.1", "needs its video"),

@@ -103,6 +103,14 @@ def test_the_dashboard_fits_any_source_in_any_window(source):
         assert top + height < size[1]
 
 
+def test_the_chart_starts_afresh_when_a_clip_loops():
+    robot, picture = Robot(VirtualHead()), np.zeros((48, 64, 3), np.uint8)
+    story = Story(robot)
+    for moment in (0, 1, 2, 0, 1):
+        story.add(picture, robot.step(picture, moment))
+    assert [glance.time for glance in story.glances] == [0, 1]
+
+
 def test_the_panorama_puts_what_a_real_head_saw_at_its_angles():
     head = type("Fixed", (Head,), dict.fromkeys(("angles", "turn", "stop")))()
     panorama, camera = Panorama(head), Camera((320, 240), 60, Angles(50, 20))

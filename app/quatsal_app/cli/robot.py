@@ -80,6 +80,8 @@ def command(
     virtual = head.strip().lower() == "virtual"
     if source is None and not virtual:
         raise SettingsError("a real head needs its video: give a SOURCE, such as rtsp://... or 0")
+    if source is None and (fps is not None or size):
+        raise SettingsError("--fps and --resolution need a SOURCE, such as 0 or demo")
     limits = _given(pan=_ends("pan", pan_limits), tilt=_ends("tilt", tilt_limits), speed=max_speed)
     own = _given(view=view, acceleration=acceleration), _given(video_delay=video_delay, steps=steps)
     for name in own[virtual]:

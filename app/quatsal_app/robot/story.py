@@ -30,7 +30,9 @@ class Story:
     def add(self, picture: Picture, step: Step) -> None:
         self.step, self.heat = step, self._steady(step.result, step.time)
         self.atlas.add(picture, step.camera)
-        while self.glances and not 0 <= step.time - self.glances[0].time <= SECONDS:
+        if self.glances and step.time < self.glances[-1].time:  # a clip has looped
+            self.glances.clear()
+        while self.glances and step.time - self.glances[0].time > SECONDS:
             self.glances.popleft()
         if step.camera:
             self.glances.append(Glance(step.time, step.state, step.camera.gaze))
