@@ -97,6 +97,12 @@ def test_flags_win_over_restored_settings_that_they_clash_with(start, still, con
     assert start(still, motion="0").view.settings == Settings(motion=0)
 
 
+def test_news_of_a_damaged_file_outlasts_the_greeting(start, config):
+    config.parent.mkdir()
+    config.write_text("{oops")
+    assert "window.unread-1.json" in start(None).message
+
+
 def test_a_damaged_file_never_blocks_the_window(start, still, config):
     config.parent.mkdir()
     config.write_text("{oops")

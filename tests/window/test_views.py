@@ -135,3 +135,18 @@ def test_full_screen_gives_the_picture_everything_until_escape(start, still):
     assert not window.isFullScreen()
     assert window.toolbar.isVisible()
     assert window.detector.isVisible()
+
+
+def test_no_compared_pane_is_charged_for_warming_the_caches(start, clip, monkeypatch):
+    clock, latest, detect = [0.0], [None], Detector.__call__
+
+    def slow_on_a_new_frame(detector, picture, time):
+        clock[0] += 1 if picture is latest[0] else 3
+        latest[0] = picture
+        return detect(detector, picture, time)
+
+    monkeypatch.setattr(Detector, "__call__", slow_on_a_new_frame)
+    monkeypatch.setattr("quatsal_app.window.work.lane.perf_counter", lambda: clock[0])
+    user = start(clip)
+    user.press("Ctrl+2")
+    user.until(lambda: [view.latency for view in user.model.shot.views] == [1, 1])

@@ -98,6 +98,8 @@ def draw_probe(painter: QPainter, area: QRectF, view: View, x: float, y: float) 
 
 def draw_remark(painter: QPainter, area: QRectF, text: str) -> None:
     painter.setFont(font(11, QFont.Weight.Medium))
+    room = int(area.width()) - 40
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
     _plate(painter, QRectF(area.left() + 10, area.top() + 10, _width(painter, text), 24), text)
 
 

@@ -38,7 +38,7 @@ class Lane:
         self._detector.reset()
         self._steady.reset()
 
-    def analyse(self, frame: Frame, settings: Settings) -> None:
+    def analyse(self, frame: Frame, settings: Settings, *, timed: bool) -> None:
         if self._done == (frame, settings):
             return
         if not self._done or self._done[1] != settings or self._done[0].size != frame.size:
@@ -51,7 +51,8 @@ class Lane:
             self._steady.reset()
         start = perf_counter()
         self._exact = self._detector(frame.picture, frame.time)
-        self._latencies.append(perf_counter() - start)
+        if timed or not self._latencies:
+            self._latencies.append(perf_counter() - start)
         self._steadied = self._steady(self._exact, frame.time)
         self._done = frame, settings
 

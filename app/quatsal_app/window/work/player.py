@@ -170,7 +170,7 @@ class Player:
         self.capture = capture.start()
         self._model.publish(playback=playback)
         self._clear_source_notice()
-        if greeting:
+        if greeting and not self._model.notice:  # such as that the stored settings were lost
             self._model.tell(greeting)
         if playback.kind not in ("camera", "demo"):
             self._model.edit(lambda state: state.with_recent(playback.spec))
