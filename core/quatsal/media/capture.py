@@ -1,5 +1,6 @@
 """The capture thread: plays a source in real time, and keeps only its newest frame."""
 
+import math
 import threading
 from time import perf_counter
 from typing import Literal, Self
@@ -12,6 +13,8 @@ Status = Literal["playing", "paused", "reconnecting", "ended", "stopped"]
 _POLL = 0.1
 _LATE = 0.25
 """A file that falls this many seconds behind goes on from there, and does not race to catch up."""
+_CATCH_UP = 0.75
+"""After a smaller delay, frames come this share of their interval apart, and not in a burst."""
 
 
 class Capture:
@@ -35,7 +38,7 @@ class Capture:
         self._steps = self._dropped = 0
         # Only the thread uses these.
         self._upcoming: Frame | None = None
-        self._position = 0.0
+        self._position, self._published = 0.0, -math.inf
         self._zero: float | None = None
 
     @property
@@ -168,17 +171,17 @@ class Capture:
     def _wait_for(self, frame: Frame, *, at_once: bool) -> bool:
         """Wait until the frame is due. False if something else was asked for meanwhile."""
         now = perf_counter()
-        # Seeking back to loop takes a moment, which is not worth dropping frames to make up.
-        late = _LATE if frame.position >= self._position else 0
-        if at_once or self._zero is None or now > self._zero + frame.position + late:
-            self._zero = now - frame.position
-        frame.captured = max(self._zero + frame.position, now)
+        if at_once or self._zero is None or now > self._zero + frame.position + _LATE:
+            self._zero, self._published = now - frame.position, -math.inf
+        soonest = self._published + _CATCH_UP * (frame.position - self._position)
+        frame.captured = max(self._zero + frame.position, soonest, now)
         with self._changed:
             return at_once or not self._changed.wait_for(
                 lambda: self._ordered() or self._paused, frame.captured - now
             )
 
     def _publish(self, frame: Frame) -> None:
+        self._published = frame.captured
         with self._changed:
             if self._newest is not None and self._newest.epoch == frame.epoch:
                 self._dropped += not self._paused
