@@ -30,6 +30,7 @@ AREAS = {
     "recording": "Recording and export",
     "recording_steadiness": "Flicker and trail",
     "window": "The window",
+    "soak": "The window's soak",
     "robot": "The robot",
     "evaluation": "Evaluation",
     "wavelet": "Wavelet scale saliency",
@@ -44,7 +45,7 @@ with open(sys.argv[2], "w") as file:
 """
 _HEAD = """# Performance
 
-`uv run python -m benchmarks.report` writes this page; it takes about six minutes and needs the
+`uv run python -m benchmarks.report` writes this page; it takes about eight minutes and needs the
 [test data](development.md#test-data). `quatsal bench` gives the core's latency on your own machine.
 [Internals](internals.md#where-the-time-goes) explains where the time goes and what limits it.
 

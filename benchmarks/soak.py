@@ -2,8 +2,7 @@
 
 Memory is the process's resident size, with the window put back in one fixed state and freed pages
 returned to the system. Its growth is taken from a third of the way in, by when the kernels are
-loaded, to the end. The run here is of 1,000 actions;
-`python -m benchmarks.soak --actions 10000` is the full one.
+loaded, to the end. The tests run a short form.
 """
 
 import argparse
@@ -42,6 +41,8 @@ _VALUES = {
     "sigma": (0, 0.02, 0.039, 0.2),
     "size": ("64x48", "64x48", "32x24", "96x54", "7x5", "1x1", "0x0"),
 }
+
+ACTIONS = 10_000
 
 
 def soak(folder: Path, count: int, seed: int = 0) -> dict[str, float]:
@@ -151,7 +152,7 @@ def _plays(file: Path) -> bool:
         return False
 
 
-def measure(count: int = 1000) -> list[Figure]:
+def measure(count: int = ACTIONS) -> list[Figure]:
     with virtual_screen(1280, 720) as screen:
         command = [sys.executable, "-m", "benchmarks.soak", f"--actions={count}", "--inside"]
         output = subprocess.check_output(
@@ -169,7 +170,7 @@ def measure(count: int = 1000) -> list[Figure]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--actions", type=int, default=1000)
+    parser.add_argument("--actions", type=int, default=ACTIONS)
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.inside:
