@@ -30,9 +30,10 @@ def command(
     frames: Annotated[int, typer.Option(min=1, max=10**6, help="Calls to time for each.")] = 500,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
-    """Time frame to grid on this machine, on one thread, with motion on.
+    """Time frame to grid on this machine.
 
-    Every spectral algorithm is timed in every colour space, unless flags choose one.
+    It runs on one thread, with motion on. Every spectral algorithm is timed in every colour space,
+    unless flags choose one.
     """
     import numpy as np
 

@@ -58,7 +58,7 @@ def command(
     ] = None,
     overwrite: flags.Overwrite = False,
 ) -> int:
-    """Save saliency maps as PNG or NPY, and peaks and regions as CSV or JSON Lines."""
+    """Save maps as PNG or NPY, and peaks as CSV or JSON Lines."""
     span, size = flags.parse_span(start, duration), flags.parse_resolution(resolution)
     drawing = Layout(
         style=layout or Layout.style, colormap=colormap, opacity=opacity, peaks=peaks or 0

@@ -38,7 +38,7 @@ def command(
     drop_first: gaze_data.DropFirst = None,
     screen: gaze_data.Screen = None,
 ) -> None:
-    """Fit weights, sigma and scales to eye-tracking data, and write a preset.
+    """Fit weights, sigma and scales to eye tracking, as a preset.
 
     The detector's flags say where to start. The gain is measured on images that the fit did not
     see.
