@@ -77,7 +77,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self._stream()
             elif file.is_file():
                 self.send_response(200)
-                self.send_header("Content-Length", file.stat().st_size)
+                if not file.name.startswith("unsized"):
+                    self.send_header("Content-Length", file.stat().st_size)
                 self.end_headers()
                 self.wfile.write(file.read_bytes())
             else:

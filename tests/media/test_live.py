@@ -117,6 +117,17 @@ def test_an_mp4_with_its_index_last_needs_a_server_with_ranges(http, tmp_path):
         open_source(f"http://{http.address}/a.mp4")
 
 
+@pytest.mark.parametrize(
+    ("name", "muxer"),
+    [("unsized.mp4", {"movflags": "faststart"}), ("unsized.mkv", {}), ("unsized.avi", {})],
+)
+def test_a_whole_file_sent_without_its_length_is_not_damaged(http, tmp_path, name, muxer):
+    write_video(tmp_path / name, 30, muxer=muxer)
+    with open_source(f"http://{http.address}/{name}") as source:
+        assert len(list(source)) == 30
+        assert not source.problems
+
+
 def test_a_password_reaches_no_name_and_no_error(http):
     login = f"http://me:{'hunter' + '2'}@{http.address}"
     with open_source(f"{login}/live") as source:

@@ -4,7 +4,7 @@ import struct
 from typing import NamedTuple
 
 PORT = 52381
-COMMAND, INQUIRY, REPLY, CONTROL, CONTROL_REPLY = 0x0100, 0x0110, 0x0111, 0x0200, 0x0201
+COMMAND, INQUIRY, REPLY, CONTROL = 0x0100, 0x0110, 0x0111, 0x0200
 ACKNOWLEDGE, COMPLETION, ERROR = 4, 5, 6
 """The high half of a reply's second byte. The low half is the socket that holds the command."""
 

@@ -180,7 +180,9 @@ class Video(Source):
                 settled = settled or bool(frames)
                 yield from frames
         except av.FFmpegError:
-            self._damaged(reached)
+            # To FFmpeg, the end of a download whose length was not sent is an error too.
+            if not self.duration or reached < self.duration - self._interval / 2:
+                self._damaged(reached)
         try:
             yield from decoder.decode(None)
         except av.FFmpegError:
