@@ -8,6 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from quatsal.errors import SettingsError
+from quatsal.files import replace_text
 from quatsal.settings import Settings, as_text
 
 MAX_BYTES = 65_536
@@ -48,10 +49,4 @@ def load_preset(path: str | PathLike[str]) -> Settings:
 
 def save_preset(settings: Settings, path: str | PathLike[str]) -> None:
     """Write a preset file. One that is there is replaced only once the new one is whole."""
-    file = Path(path)
-    partial = file.with_name(f".{file.name}.partial")
-    try:
-        partial.write_text(dumps(settings), encoding="utf-8")
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    replace_text(Path(path), dumps(settings))

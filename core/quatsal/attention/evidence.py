@@ -1,20 +1,19 @@
 """Which cells hold something that moves, as opposed to the head's own turn."""
 
 from collections import deque
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy import float32 as f32
-from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.attention.geometry import Angles, Camera
 from quatsal.kernels.jit import inline, kernel
 from quatsal.kernels.simd import at, lane, load, maximum, minimum, splat, store
 from quatsal.motion.history import LAGS
+from quatsal.motion.warp import Pose, pose_on_grid
 from quatsal.result import Saliency
 
 _FLOOR, _FULL = 0.025, 0.1
@@ -31,7 +30,7 @@ Homography = tuple[float, ...]
 class _Past(NamedTuple):
     time: float
     gaze: Angles
-    pose: NDArray[np.float64]
+    pose: Pose
     cells: Floats
     """(rows, columns, 4): luma and two colour differences, blurred; zero on the rim."""
 
@@ -59,8 +58,8 @@ class Evidence:
     ) -> Floats | None:
         """From 0 to 1 on the grid, or None if nothing moves."""
         rows, columns = result.grid.shape
-        to_grid = _to_grid(columns / camera.size[0], rows / camera.size[1])
-        now = _Past(time, camera.gaze, to_grid.dot(camera.pose), _cells(result.rgb))
+        pose = pose_on_grid(camera.pose, camera.size[::-1], (rows, columns))
+        now = _Past(time, camera.gaze, pose, _cells(result.rgb))
         pasts = self._pasts
         if pasts and pasts[-1].cells.shape != now.cells.shape:
             pasts.clear()
@@ -82,11 +81,6 @@ class Evidence:
         cells, evidence = (now.cells, near.cells, far.cells), np.zeros((rows, columns), f32)
         count = _weigh(result.motion, cells, to_near, to_far, float(doubt), in_color, evidence)
         return evidence if 0 < count < _EVERYTHING * evidence.size else None
-
-
-@lru_cache(maxsize=4)
-def _to_grid(across: float, down: float) -> NDArray[np.float64]:
-    return np.array([[across, 0, across / 2 - 0.5], [0, down, down / 2 - 0.5], [0, 0, 1]])
 
 
 def _unsteadiness(frames: deque[_Past]) -> float:

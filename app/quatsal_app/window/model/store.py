@@ -9,6 +9,7 @@ from typing import Any
 
 import platformdirs
 
+from quatsal.files import replace_text
 from quatsal.settings import Settings
 from quatsal_app.window.model.reports import Notice
 from quatsal_app.window.model.state import State
@@ -43,12 +44,7 @@ def load(path: Path) -> tuple[State, Notice | None]:
 def save(state: State, path: Path) -> None:
     """Write the state. The file is replaced only once the new one is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}.partial")
-    try:
-        partial.write_text(json.dumps({"version": VERSION} | dataclasses.asdict(state), indent=2))
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    replace_text(path, json.dumps({"version": VERSION} | dataclasses.asdict(state), indent=2))
 
 
 def _parse(values: object) -> State:
