@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.window_rig import virtual_screen, wait_until
 from quatsal.settings import Settings
+from quatsal_app.qt.startup import application
 from quatsal_app.window.model import store
-from quatsal_app.window.model.state import State
-from quatsal_app.window.startup import application
+from quatsal_app.window.model.state import WindowState
+from rigs.window_rig import virtual_screen, wait_until
 
 ZOOM = 1.25
 WIDTH, HEIGHT = 1280, 852
@@ -17,9 +17,9 @@ MOMENT = 2.1
 """Seconds into the scene."""
 RIVALS = tuple(Settings(algorithm=name) for name in ("qdct", "eigenpqft", "wss", "sr"))
 PICTURES = {
-    "window": State(theme="dark", inside=True, inside_height=162),
-    "window-compare": State(theme="light", panes=RIVALS, selected=2),
-    "window-quaternion": State(
+    "window": WindowState(theme="dark", inside=True, inside_height=162),
+    "window-compare": WindowState(theme="light", panes=RIVALS, selected=2),
+    "window-quaternion": WindowState(
         theme="dark",
         panes=(Settings(algorithm="eigenpqft", color_space="lab"),),
         inside=True,

@@ -10,14 +10,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Chart
 from matplotlib.transforms import Bbox
 
-from benchmarks.figures import DATA, ROOT, Figure, interleave, show
+from benchmarks.figures import Figure, show
 from benchmarks.wavelet import pan, stream
 from fitting.data import split
 from quatsal import Settings
 from quatsal.evaluation import evaluate, load_dataset
 from quatsal.evaluation.bootstrap import Estimate
-from quatsal.evaluation.samples import Dataset
+from quatsal.evaluation.data.samples import Dataset
 from quatsal.registry import ALGORITHMS
+from quatsal_app.bench.timing import interleave
+from rigs.folders import DATA, ROOT
 
 CHART = ROOT / "assets" / "accuracy.png"
 TORONTO, OSIE = "Toronto", "OSIE, held out"

@@ -11,10 +11,12 @@ import numpy as np
 
 import quatsal
 from benchmarks.core import medians
-from benchmarks.figures import DATA, Figure, interleave, show
+from benchmarks.figures import Figure, show
 from quatsal import Settings
 from quatsal.settings import COLOR_SPACES
-from quatsal_app.rivals import Clip
+from quatsal_app.bench.rivals import Clip
+from quatsal_app.bench.timing import interleave
+from rigs.folders import DATA
 
 SPECTRAL = "qdct", "eigenpqft", "eigensr", "pqft", "dct", "pft", "sr"
 

@@ -14,11 +14,13 @@ import numpy as np
 import pyfftw
 
 import quatsal
-from benchmarks.figures import DATA, Figure, interleave, show
+from benchmarks.figures import Figure, show
 from quatsal.kernels.jit import kernel
 from quatsal.kernels.simd import LANES, lane, load
-from quatsal.spectral.cosine import Signature
-from quatsal_app.rivals import Clip, opencv_peer
+from quatsal.methods.spectral.cosine import Signature
+from quatsal_app.bench.rivals import Clip, opencv_peer
+from quatsal_app.bench.timing import interleave
+from rigs.folders import DATA
 
 SIZES = (640, 480), (1280, 720), (1920, 1080), (3840, 2160)
 ALGORITHMS = "qdct", "eigenpqft"

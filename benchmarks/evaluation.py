@@ -15,8 +15,10 @@ import cv2
 import numpy as np
 
 import quatsal
-from benchmarks.figures import DATA, Figure, interleave, show
+from benchmarks.figures import Figure, show
 from quatsal.arrays import Bytes
+from quatsal_app.bench.timing import interleave
+from rigs.folders import DATA
 
 
 def _command(*arguments: object) -> tuple[float, float]:

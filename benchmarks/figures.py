@@ -1,16 +1,7 @@
-"""What every benchmark shares: where the data is, how calls are timed, and how figures read."""
+"""What every benchmark shares: how figures read."""
 
 import operator
-import os
 from dataclasses import dataclass
-from pathlib import Path
-
-from quatsal_app.timing import interleave
-
-__all__ = ["DATA", "ROOT", "Figure", "interleave", "show"]
-
-ROOT = Path(__file__).parent.parent
-DATA = Path(os.environ.get("QUATSAL_DATA", ROOT.parent / "shared" / "data"))
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from importlib.resources import files
 
 import numpy as np
 
-from benchmarks.figures import Figure, interleave, show
+from benchmarks.figures import Figure, show
 from benchmarks.wavelet import pan, stream
 from quatsal import Detector
-from quatsal.gaze.layers import INPUT
-from quatsal.gaze.network import Network
-from quatsal.shrink import shrink
+from quatsal.image.shrink import shrink
+from quatsal.methods.gaze.layers import INPUT
+from quatsal.methods.gaze.network import Network
+from quatsal_app.bench.timing import interleave
 
 
 def measure() -> list[Figure]:
@@ -32,7 +33,7 @@ def measure() -> list[Figure]:
         "`gaze`, a 640x480 stream at scales 1,2": stream(frames, algorithm="gaze", scales=(1, 2)),
         "the network alone": lambda _: network(rgb),
     }
-    weights = files("quatsal.gaze").joinpath("weights.npz").read_bytes()
+    weights = files("quatsal.methods.gaze").joinpath("weights.npz").read_bytes()
     return [
         Figure(name, 1e3 * float(np.median(took)), "ms", at_most=1 if name in targeted else None)
         for name, took in interleave(calls, 400).items()

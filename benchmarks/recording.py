@@ -18,10 +18,11 @@ from pathlib import Path
 
 import av
 
-from benchmarks.figures import DATA, Figure, show
+from benchmarks.figures import Figure, show
 from benchmarks.recording_clips import KINDS, RATE, clip
-from quatsal.media.formats import FORMATS
+from quatsal.media.encoding.formats import FORMATS
 from quatsal_app.cli.main import main
+from rigs.folders import DATA
 
 
 def quatsal(*arguments: object) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import av
 
-from benchmarks.figures import DATA, ROOT
+from rigs.folders import DATA, ROOT
 
 RATE = 25
 _SECONDS = 5

@@ -15,12 +15,13 @@ from unittest import mock
 import cv2
 import numpy as np
 
-from benchmarks.figures import DATA, Figure, show
+from benchmarks.figures import Figure, show
 from quatsal import Detector, open_source
 from quatsal.media.frame import Frame
 from quatsal.media.recorder import Recorder
 from quatsal.media.steady import Steady
-from tests.media import clips, doubles
+from rigs import clips, doubles
+from rigs.folders import DATA
 
 _STILL = {"one-by-one-person-detection": 25, "car-detection": 30, "bottle-detection": 60}
 """How many frames of each clip pass before anything enters."""

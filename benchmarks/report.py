@@ -17,7 +17,8 @@ import matplotlib.figure
 import numpy as np
 from llvmlite import binding
 
-from benchmarks.figures import ROOT, Figure, table
+from benchmarks.figures import Figure, table
+from rigs.folders import ROOT
 
 KEPT = ROOT / ".tools" / "figures"
 WITH_PEER = ["uv", "run", "--with", "opencv-contrib-python-headless", "python"]

@@ -12,11 +12,12 @@ from time import perf_counter
 import cv2
 import numpy as np
 
-from benchmarks import robot_scenes as scenes
-from benchmarks.figures import DATA, Figure, show
-from benchmarks.robot_scenes import Scene
+from benchmarks.figures import Figure, show
 from quatsal import Detector, Saliency
 from quatsal.attention import DEFAULTS, Angles, Attention, Camera, Head, Robot, VirtualHead
+from rigs import robot_scenes as scenes
+from rigs.folders import DATA
+from rigs.robot_scenes import Scene
 
 PHOTOGRAPHS = DATA / "gaze" / "toronto" / "Original Image Set"
 

@@ -22,15 +22,16 @@ import cv2
 import psutil
 from PyQt6.QtWidgets import QApplication
 
-from benchmarks.figures import ROOT, Figure, show
-from benchmarks.window_rig import catch_up, virtual_screen, wait, wait_until, write_clip
-from quatsal.media.sources import open_source
+from benchmarks.figures import Figure, show
+from quatsal.media.sources.kinds import open_source
 from quatsal.settings import DESCRIPTIONS
+from quatsal_app.qt.startup import application
 from quatsal_app.window.app import session
-from quatsal_app.window.model.reports import notice_of
-from quatsal_app.window.model.state import CHOICES, State
-from quatsal_app.window.startup import application
-from quatsal_app.window.widgets.main_window import MainWindow
+from quatsal_app.window.main_window import MainWindow
+from quatsal_app.window.model.state import CHOICES, WindowState
+from quatsal_app.window.model.updates import notice_of
+from rigs.folders import ROOT
+from rigs.window_rig import catch_up, virtual_screen, wait, wait_until, write_clip
 
 _WITH_DIALOGS = {"file", "folder", "url", "output", "load", "save", "about", "quit"}
 _VALUES = {
@@ -110,7 +111,7 @@ def _actions(
         configure: 30,
         lambda: chance.choice(commands).trigger(): 35,
         lambda: bar.setValue(chance.randint(0, bar.maximum())): 12,
-        lambda: window.errands.take(chance.choice(sources)): 8,
+        lambda: window.dialogs.take(chance.choice(sources)): 8,
         lambda: window.model.change(colormap=chance.choice(CHOICES["colormap"])): 3,
         lambda: window.model.change(opacity=chance.random()): 3,
         lambda: window.stage.panes[0].pointed.emit((chance.random(), chance.random())): 3,
@@ -125,7 +126,7 @@ def _size_at_rest(window: MainWindow) -> tuple[float, int]:
     catch_up(window.worker)
     if model.recording:
         window.worker.toggle_recording()
-    model.edit(lambda state: State(folder=state.folder))
+    model.edit(lambda state: WindowState(folder=state.folder))
     window.showNormal()
     window.resize(1280, 720)
     window.worker.open("demo")

@@ -10,7 +10,8 @@ import tempfile
 from pathlib import Path
 from time import perf_counter
 
-from benchmarks.figures import DATA, Figure, show
+from benchmarks.figures import Figure, show
+from rigs.folders import DATA
 
 PHOTO = DATA / "formats" / "images" / "exif" / "Landscape_6.jpg"
 

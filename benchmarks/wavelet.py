@@ -8,9 +8,11 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from benchmarks.figures import DATA, Figure, interleave, show
+from benchmarks.figures import Figure, show
 from benchmarks.wavelet_plain import PlainWss
 from quatsal import Detector
+from quatsal_app.bench.timing import interleave
+from rigs.folders import DATA
 
 TARGETS = {"dwt": 2, "qwt": 5, "dwptbb": 16, "qwptbb": 16}
 """Milliseconds."""

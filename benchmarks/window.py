@@ -15,8 +15,9 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.figures import ROOT, Figure, show
-from benchmarks.window_rig import Screen, virtual_screen, write_clip
+from benchmarks.figures import Figure, show
+from rigs.folders import ROOT
+from rigs.window_rig import Screen, virtual_screen, write_clip
 
 
 def measure() -> list[Figure]:

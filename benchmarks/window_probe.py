@@ -9,13 +9,13 @@ from time import perf_counter, process_time
 import numpy as np
 from PyQt6.QtCore import Qt, QTimer
 
-from benchmarks.window_rig import wait, wait_until
 from quatsal.settings import DESCRIPTIONS
+from quatsal_app.qt.startup import application
 from quatsal_app.window.app import run, session
-from quatsal_app.window.model.reports import Shot
+from quatsal_app.window.main_window import MainWindow
 from quatsal_app.window.model.state import CHOICES
-from quatsal_app.window.startup import application
-from quatsal_app.window.widgets.main_window import MainWindow
+from quatsal_app.window.model.updates import Shot
+from rigs.window_rig import wait, wait_until
 
 _SECONDS = 12
 _OTHER_VALUES = {

@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from fitting.teacher import SAVED_SIZE, Lessons
-from quatsal.gaze.layers import CONTRAST_FLOOR, INPUT
-from quatsal.spectral.color import YUV
+from quatsal.image.color import YUV
+from quatsal.methods.gaze.layers import CONTRAST_FLOOR, INPUT
 
 SPLICED = 0.6
 """The share of a batch that is joined from two pictures, so that no place is special."""

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from benchmarks.figures import DATA
-from quatsal.evaluation.datasets import load_dataset
-from quatsal.evaluation.samples import Dataset
+from quatsal.evaluation.data.datasets import load_dataset
+from quatsal.evaluation.data.samples import Dataset
+from rigs.folders import DATA
 
 SOURCES = ("osie", "crowd")
 HELD_OUT_EVERY = 8

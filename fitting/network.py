@@ -1,4 +1,4 @@
-"""The small network in PyTorch. `quatsal.gaze.network` runs the same layers on numba."""
+"""The small network in PyTorch. `quatsal.methods.gaze.network` runs the same layers on numba."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from quatsal.gaze.layers import LAYERS, PATCH, Layer
+from quatsal.methods.gaze.layers import LAYERS, PATCH, Layer
 
 HINTED = "scene"
 

@@ -18,7 +18,7 @@ from torch.nn import functional
 from transformers import Dinov2Model
 
 from fitting.data import SOURCES, split
-from quatsal.imagefile import read_image
+from quatsal.image.imagefile import read_image
 
 BACKBONE = "facebook/dinov2-small"
 LAYERS = (6, 9, 12)

@@ -1,22 +1,20 @@
 import os
 import threading
-from pathlib import Path
 
 import pytest
 
 from quatsal_app.cli.main import main
+from rigs.folders import DATA
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-ROOT = Path(__file__).parent.parent
 
 
 @pytest.fixture(scope="session")
 def data():
     """The folder of eye-tracking sets, clips and format samples, which is not in the repository."""
-    folder = Path(os.environ.get("QUATSAL_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip(f"no test data at {folder}; set QUATSAL_DATA")
-    return folder
+    if not DATA.is_dir():
+        pytest.skip(f"no test data at {DATA}; set QUATSAL_DATA")
+    return DATA
 
 
 @pytest.fixture

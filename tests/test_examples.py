@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.media.clips import spot, write_video
+from rigs.clips import spot, write_video
 
 
 def test_dask_spreads_a_folder_of_videos(tmp_path, request):

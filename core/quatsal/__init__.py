@@ -1,4 +1,4 @@
-"""Real-time visual saliency: where a person would look.
+"""Real-time visual saliency: what stands out, and where a person would look.
 
 >>> import quatsal
 >>> frame = next(iter(quatsal.open_source("demo")))
@@ -10,27 +10,27 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from quatsal.detector import Detector as Detector
-    from quatsal.drawing import overlay as overlay
+    from quatsal.drawing.heatmap import overlay as overlay
     from quatsal.errors import QuatsalError as QuatsalError
-    from quatsal.media.sources import open_source as open_source
-    from quatsal.result import Peak as Peak
-    from quatsal.result import Region as Region
-    from quatsal.result import Saliency as Saliency
+    from quatsal.image.yuv import YuvImage as YuvImage
+    from quatsal.media.sources.kinds import open_source as open_source
+    from quatsal.result.peaks import Peak as Peak
+    from quatsal.result.regions import Region as Region
+    from quatsal.result.saliency import Saliency as Saliency
     from quatsal.settings import Settings as Settings
     from quatsal.still import saliency as saliency
-    from quatsal.yuv import YuvImage as YuvImage
 
 # Names load on first use, so that `quatsal --help` never waits for numba.
 _HOMES = {
     "Detector": "detector",
-    "Peak": "result",
+    "Peak": "result.peaks",
     "QuatsalError": "errors",
-    "Region": "result",
-    "Saliency": "result",
+    "Region": "result.regions",
+    "Saliency": "result.saliency",
     "Settings": "settings",
-    "YuvImage": "yuv",
-    "open_source": "media.sources",
-    "overlay": "drawing",
+    "YuvImage": "image.yuv",
+    "open_source": "media.sources.kinds",
+    "overlay": "drawing.heatmap",
     "saliency": "still",
 }
 __all__ = list(_HOMES)

@@ -1,8 +1,20 @@
 """What the detector asks of an algorithm."""
 
 from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
 
 from quatsal.arrays import Floats, Shape
+
+
+class Moment(NamedTuple):
+    """A frame's place in its stream."""
+
+    time: float
+    """In seconds."""
+    motion: Floats | None
+    """As `Algorithm.__call__` takes it."""
+    cut: bool
+    """Whether this is the first frame after a scene cut."""
 
 
 class Algorithm(ABC):
@@ -36,3 +48,12 @@ class Algorithm(ABC):
         -------
         A C-contiguous, non-negative map of any size, which may be reused by the next call.
         """
+
+    def advance(self, rgb: Floats, moment: Moment, memory: Any) -> tuple[Floats, Any]:
+        """Compute the map of a stream's frame, and what to remember for the next.
+
+        `memory` is what this returned for the frame before, or None at the start of a stream and
+        after a cut or a gap. The stream's history keeps it, so it must pickle, and must not be
+        changed: a paused frame is computed again from the same memory.
+        """
+        return self(rgb, moment.motion), None

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quatsal.arrays import Floats
 from quatsal.errors import SettingsError
+from quatsal.image.intake import ImageLike, as_pixels
+from quatsal.image.pixels import ORDERS
+from quatsal.image.yuv import YuvImage
 from quatsal.motion.history import History
 from quatsal.motion.warp import pose_on_grid
 from quatsal.pipeline import Pipeline
-from quatsal.pixels import ORDERS, Picture, as_pixels
-from quatsal.result import Saliency
+from quatsal.result.saliency import Saliency
 from quatsal.settings import Settings, choose
-from quatsal.yuv import YuvImage
+from quatsal.wording import as_arguments
 
 
 class Detector:
@@ -68,7 +69,7 @@ class Detector:
         self._history = History()
 
     def __call__(
-        self, image: Picture, time: float | None = None, *, pose: ArrayLike | None = None
+        self, image: ImageLike, time: float | None = None, *, pose: ArrayLike | None = None
     ) -> Saliency:
         """Compute one picture's saliency.
 
@@ -94,20 +95,22 @@ class Detector:
 
         shrunk = pipeline.shrink(pixels, self.order)
         rgb = shrunk[pipeline.shape]
-        motion: Floats | None = None
+        history, motion, cut = None, None, False
         if time is not None:
             if not math.isfinite(time):
                 raise SettingsError(f"time must be a finite number of seconds, not {time}")
             on_grid = None if pose is None else pose_on_grid(pose, (height, width), pipeline.shape)
-            motion = self._history.advance(rgb, time, (width, height), on_grid, settings.stabilize)
-        grid, strength, scale = pipeline.map(shrunk, motion if settings.motion else None)
+            history = self._history
+            history.advance(rgb, time, (width, height), on_grid, settings.stabilize)
+            motion, cut = history.motion, history.cut
+        grid, strength, scale = pipeline.map(shrunk, history)
         if scale is not None:
             scale = scale * np.float32(max(width, height))
-        return Saliency(grid, strength, (width, height), settings, rgb, scale, motion)
+        return Saliency(grid, strength, (width, height), settings, rgb, scale, time, cut, motion)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_pipelines": {}}
 
     def __repr__(self) -> str:
         changes = self._settings.changed() | ({} if self.order == "bgr" else {"order": self.order})
-        return f"Detector({', '.join(f'{name}={value!r}' for name, value in changes.items())})"
+        return f"Detector({as_arguments(changes)})"

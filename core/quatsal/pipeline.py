@@ -1,19 +1,28 @@
 """What a detector plans once for its settings: the algorithm at each scale, and the smoothing."""
 
+from pkgutil import resolve_name
+
 import numpy as np
 
+from quatsal.algorithm import Algorithm, Moment
 from quatsal.arrays import Floats, Shape
+from quatsal.image.pixels import Pixels
+from quatsal.image.shrink import shrink
+from quatsal.image.yuv import YuvImage
 from quatsal.kernels.banded import Banded
 from quatsal.kernels.jit import in_place, kernel
 from quatsal.kernels.planes import FLAT, stretch
 from quatsal.kernels.resample import area_mean, convolve, divides, gaussian, resize
 from quatsal.kernels.simd import at
-from quatsal.pixels import Pixels
+from quatsal.motion.history import History
 from quatsal.settings import Settings
-from quatsal.shrink import shrink
-from quatsal.yuv import YuvImage
 
 _ROUNDING = np.float32(1e-5)
+
+
+def plan(settings: Settings, shape: Shape) -> Algorithm:
+    """The chosen algorithm, ready for a grid of `shape`."""
+    return resolve_name(settings.entry.factory)(settings, shape)
 
 
 class Pipeline:
@@ -23,9 +32,10 @@ class Pipeline:
             (width, height) if portrait and width > height else (height, width)
         )
         self._algorithms = [
-            settings.entry.create(settings, (max(round(rows * k), 1), max(round(columns * k), 1)))
+            plan(settings, (max(round(rows * k), 1), max(round(columns * k), 1)))
             for k in settings.scales
         ]
+        self._name, self._moves = settings.algorithm, bool(settings.motion)
         self._blur = gaussian(self.shape, settings.sigma * max(self.shape))
         # The frame is read once for the finest grid, and again for any that does not divide it.
         shapes = sorted({self.shape, *(each.shape for each in self._algorithms)}, reverse=True)
@@ -46,13 +56,24 @@ class Pipeline:
         return shrunk
 
     def map(
-        self, shrunk: dict[Shape, Floats], motion: Floats | None
+        self, shrunk: dict[Shape, Floats], history: History | None
     ) -> tuple[Floats, float, Floats | None]:
-        """The stretched map, its strength, and the algorithm's scales as shares of the frame."""
+        """The stretched map, its strength, and the algorithm's scales as shares of the frame.
+
+        `history` has been advanced to this frame, or is None for a still.
+        """
         maps = []
-        for algorithm in self._algorithms:
-            rgb = shrunk[algorithm.shape]
-            raw = algorithm(rgb, None if motion is None else resize(motion, algorithm.shape))
+        for index, algorithm in enumerate(self._algorithms):
+            shape = algorithm.shape
+            rgb = shrunk[shape]
+            if history is None:
+                raw = algorithm(rgb, None)
+            else:
+                motion, owner = history.motion, (self._name, index, shape)
+                motion = resize(motion, shape) if self._moves and motion is not None else None
+                raw, history.learned[owner] = algorithm.advance(
+                    rgb, Moment(history.time, motion, history.cut), history.recalled.get(owner)
+                )
             maps.append(area_mean(raw, self.shape))
         grid = np.empty(self.shape, np.float32)
         total = maps[0]

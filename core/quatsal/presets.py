@@ -8,7 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from quatsal.errors import SettingsError
-from quatsal.files import replace_text
+from quatsal.files.text import replace_text
 from quatsal.settings import Settings, as_text
 
 MAX_BYTES = 65_536

@@ -5,7 +5,7 @@ from typing import Any
 
 from quatsal.arrays import Floats
 from quatsal.detector import Detector
-from quatsal.pixels import Picture
+from quatsal.image.intake import ImageLike
 
 _KEPT_DETECTORS = 16
 
@@ -18,7 +18,7 @@ class _PerThread(threading.local):
 _thread = _PerThread()
 
 
-def saliency(image: Picture, *, order: str = "bgr", **settings: Any) -> Floats:
+def saliency(image: ImageLike, *, order: str = "bgr", **settings: Any) -> Floats:
     """Return a still picture's saliency: float32, the picture's height by its width, 0 to 1.
 
     It takes the same pictures and settings as `Detector`, and keeps its plans between calls.

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from quatsal.attention import Angles, VirtualHead
-from quatsal.attention.delay import VideoDelay
-from quatsal.attention.head import Reports
+from quatsal.attention.heads.delay import VideoDelay
+from quatsal.attention.heads.interface import Reports
 from tests.displays import texture
 
 

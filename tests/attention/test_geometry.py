@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from quatsal.attention import Angles, Camera, Limits
 from quatsal.attention.geometry import Window
-from quatsal.attention.head import Reports
+from quatsal.attention.heads.interface import Reports
 from quatsal.errors import SettingsError
 
 

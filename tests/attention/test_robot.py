@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from benchmarks import robot_scenes as trials
-from benchmarks.robot_scenes import Scene, wall
 from quatsal import Detector
 from quatsal.attention import DEFAULTS, Angles, Attention, Limits, Robot, State, VirtualHead
 from quatsal.attention.inhibition import Inhibition
 from quatsal.errors import QuatsalError
 from quatsal.registry import ALGORITHMS
+from rigs import robot_scenes as trials
+from rigs.robot_scenes import Scene, wall
 from tests.displays import texture
 
 

@@ -4,7 +4,7 @@ from time import perf_counter
 import pytest
 
 from quatsal.attention import Angles, HeadError, Limits, ViscaHead
-from quatsal.attention import visca_messages as visca
+from quatsal.attention.heads import visca_messages as visca
 from quatsal.errors import SettingsError
 from tests.attention.mock_camera import MockCamera, until
 

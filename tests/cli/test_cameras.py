@@ -1,10 +1,10 @@
 import json
 
-from quatsal.media import cameras
+from quatsal.media.sources import cameras
 
 
 def test_cameras_are_listed_for_people_and_for_programs(run, monkeypatch):
-    found = [cameras.Camera(2, "Lens", "/dev/video2")]
+    found = [cameras.CameraInfo(2, "Lens", "/dev/video2")]
     monkeypatch.setattr(cameras, "list_cameras", lambda: found)
     assert run("cameras") == (0, " 2  Lens (/dev/video2)\n", "")
     assert json.loads(run("cameras", "--json")[1]) == [vars(found[0])]

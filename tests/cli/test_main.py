@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from quatsal import Settings
+from quatsal.wording import as_flags
 from quatsal_app.cli.main import COMMANDS
-from quatsal_app.cli.options import as_flags
 
 
 def test_help_lists_every_command_without_loading_the_heavy_libraries():

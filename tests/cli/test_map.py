@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import quatsal
-from tests.media.clips import spot, write_video
+from rigs.clips import spot, write_video
 
 
 @pytest.fixture(autouse=True)

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.media.clips import codecs, number_of, numbered, read_video, spot, write_video
-from tests.media.doubles import until
+from rigs.clips import codecs, number_of, numbered, read_video, spot, write_video
+from rigs.doubles import until
 
 
 @pytest.fixture(autouse=True)

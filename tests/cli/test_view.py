@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.window_rig import virtual_screen
 from quatsal.errors import QuatsalError
-from quatsal_app.window import startup
+from quatsal_app.qt import startup
+from rigs.window_rig import virtual_screen
 from tests.window.user import disc_picture
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="displays are checked on Linux")

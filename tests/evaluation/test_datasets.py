@@ -5,7 +5,7 @@ from scipy.io import savemat
 
 from quatsal.errors import SettingsError
 from quatsal.evaluation import load_dataset
-from quatsal.evaluation.samples import DatasetError
+from quatsal.evaluation.data.samples import DatasetError
 from tests.evaluation.studies import picture
 
 

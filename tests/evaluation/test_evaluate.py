@@ -7,9 +7,9 @@ from PIL import Image
 from quatsal import Detector, Settings
 from quatsal.errors import ImageError, SettingsError
 from quatsal.evaluation import evaluate, load_dataset, scoring, tune
-from quatsal.evaluation.models import make_models
+from quatsal.evaluation.contenders import make_models
+from quatsal.evaluation.data.samples import DatasetError
 from quatsal.evaluation.report import probes_for
-from quatsal.evaluation.samples import DatasetError
 from tests.evaluation.studies import make_study
 from tests.reference import metrics as reference
 

@@ -7,8 +7,8 @@ from scipy import ndimage, stats
 
 from quatsal.evaluation import metrics
 from quatsal.evaluation.bootstrap import estimate
-from quatsal.evaluation.samples import Dataset, Sample
-from quatsal.evaluation.truth import MAX_NEGATIVES, Truths
+from quatsal.evaluation.data.samples import Dataset, Sample
+from quatsal.evaluation.truth import MAX_NEGATIVES, GroundTruth
 from tests.reference import metrics as reference
 
 
@@ -68,19 +68,19 @@ def test_all_metrics_match_the_reference_at_full_size(size, tolerance):
     data = dataset([size, (200, 100), (50, 300)], [30, 40, 50], degree=size[0] / 25)
     points = data.samples[0].points
     expected = reference.scores(blobs(), points, size, others(data, 0), size[0] / 25)
-    assert Truths(data)[0].score(blobs()) == pytest.approx(expected, abs=tolerance)
+    assert GroundTruth(data)[0].score(blobs()) == pytest.approx(expected, abs=tolerance)
 
 
 @pytest.mark.parametrize("level", [0, 0.1, 255])
 def test_a_constant_map_is_chance(level):
-    truth = Truths(dataset([(64, 48)] * 2, [9, 9]))[0]
+    truth = GroundTruth(dataset([(64, 48)] * 2, [9, 9]))[0]
     scores = truth.score(np.full((7, 5), level), ["shuffled_auc", "auc", "auc_judd", "nss", "cc"])
     assert scores == {"shuffled_auc": 0.5, "auc": 0.5, "auc_judd": 0.5, "nss": 0, "cc": 0}
     assert truth.score(np.full((7, 5), level), ["roc"])["roc"] == pytest.approx(metrics.ROC_STEPS)
 
 
 def test_the_density_itself_is_perfect():
-    truth = Truths(dataset([(640, 480)] * 2, [30, 30], degree=20))[0]
+    truth = GroundTruth(dataset([(640, 480)] * 2, [30, 30], degree=20))[0]
     scores = truth.score(truth.density, ["cc", "sim", "kl"])
     assert scores == pytest.approx({"cc": 1, "sim": 1, "kl": 0}, abs=1e-5)
 
@@ -89,7 +89,7 @@ def test_the_density_itself_is_perfect():
 def test_a_large_set_bounds_the_negatives_and_keeps_the_score(counts):
     data = dataset([(64, 48)] * len(counts), counts)
     assert data.fixations > 3 * MAX_NEGATIVES
-    truths = Truths(data)
+    truths = GroundTruth(data)
     for index in range(3):
         saliency = blobs(index)
         positives = reference.read(saliency, data.samples[index].relative)
@@ -110,7 +110,7 @@ def test_observers_are_predicted_by_the_others_only():
             scores = reference.scores(rest, sample.points[held], sample.size, others(data, 0), 8)
             for name in names:
                 expected[name] += scores[name] * held.mean()
-    found = Truths(data)[0].score_observers(sample.subjects, list(expected))
+    found = GroundTruth(data)[0].score_observers(sample.subjects, list(expected))
     assert found == pytest.approx(expected, abs=1e-3)
 
 

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from quatsal.evaluation import load_dataset
-from quatsal.evaluation.samples import DatasetError
+from quatsal.evaluation.data.samples import DatasetError
 from tests.evaluation.studies import picture
 
 CLEAN = "image,x,y\ncafé.png,1024,20.5\n007.png,3,4\n"

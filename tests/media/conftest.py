@@ -1,8 +1,8 @@
 import cv2
 import pytest
 
-from quatsal.media import live
-from tests.media import doubles
+from quatsal.media.sources import live
+from rigs import doubles
 
 
 @pytest.fixture

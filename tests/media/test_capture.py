@@ -4,9 +4,9 @@ import pytest
 
 from quatsal import open_source
 from quatsal.media.capture import Capture
-from quatsal.media.source import SourceError
-from tests.media.clips import number_of, write_video
-from tests.media.doubles import until
+from quatsal.media.sources.base import SourceError
+from rigs.clips import number_of, write_video
+from rigs.doubles import until
 
 
 def take(capture):

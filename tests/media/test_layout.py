@@ -5,9 +5,9 @@ import pytest
 
 from quatsal import Detector, Settings, open_source, overlay
 from quatsal.errors import SettingsError
-from quatsal.media.convert import to_bgr
-from quatsal.media.layout import LAYOUTS, Layout, describe
-from tests.media.clips import spot, write_video
+from quatsal.image.convert import to_bgr
+from quatsal.media.layout import LAYOUTS, Layout, caption_of
+from rigs.clips import spot, write_video
 
 EVERYTHING = {"peaks": 3, "boxes": True, "inset": True, "caption": True}
 PICTURE = spot(100, 200, (480, 360))
@@ -43,7 +43,7 @@ def test_side_by_side_is_the_frame_and_its_overlay(result):
         ({"peaks": 1}, (50, 100)),
         ({"boxes": True}, (50, 100)),
         ({"inset": True}, (210, 24)),
-        ({"caption": True}, (110, 168)),
+        ({"caption": True}, (90, 168)),
     ],
 )
 def test_each_mark_is_drawn_in_its_place_on_a_scaled_frame(result, extra, place):
@@ -64,8 +64,8 @@ def test_tiny_and_odd_frames(tmp_path, result, size):
 
 
 def test_the_caption_names_only_settings_that_apply():
-    text = describe(Settings(algorithm="itti", color_space="lab", sigma=0.05))
-    assert text.split("  ·  ") == ["Itti-Koch", "motion 1", "smoothing 0.05"]
+    text = caption_of(Settings(algorithm="itti", color_space="lab", sigma=0.05))
+    assert text.split(" · ") == ["Itti-Koch", "motion 1", "smoothing 0.05"]
 
 
 @pytest.mark.parametrize("bad", [{"style": "x"}, {"opacity": 2}, {"peaks": -1}, {"width": 0}])

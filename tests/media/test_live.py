@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from quatsal import open_source
-from quatsal.media import cameras, live
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.layout import Layout
 from quatsal.media.recording import record
-from quatsal.media.source import SourceError
-from tests.media.clips import beeps, number_of, read_video, write_video
-from tests.media.doubles import until
+from quatsal.media.sources import cameras, live
+from quatsal.media.sources.base import SourceError
+from rigs.clips import beeps, number_of, read_video, write_video
+from rigs.doubles import until
 
 
 def first_of_next_epoch(source, frame):

@@ -8,13 +8,13 @@ import pytest
 
 from quatsal import open_source
 from quatsal.errors import ImageError, SettingsError
-from quatsal.media import outputs
+from quatsal.files import outputs
+from quatsal.files.outputs import OutputError
 from quatsal.media.excerpt import Excerpt
-from quatsal.media.outputs import OutputError
 from quatsal.media.recorder import Recorder
 from quatsal.media.recording import record
-from tests.media.clips import beeps, codecs, number_of, numbered, read_video, write_video
-from tests.media.doubles import until
+from rigs.clips import beeps, codecs, number_of, numbered, read_video, write_video
+from rigs.doubles import until
 
 SUFFIXES = [".mp4", ".mkv", ".webm", ".gif"]
 

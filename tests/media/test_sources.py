@@ -11,9 +11,9 @@ from PIL import Image
 
 from quatsal import Detector, open_source
 from quatsal.errors import QuatsalError, SettingsError
-from quatsal.media.addresses import without_secrets
-from quatsal.media.source import SourceError, SourceWarning
-from tests.media.clips import SIZE, number_of, numbered, write_video
+from quatsal.media.sources.addresses import without_secrets
+from quatsal.media.sources.base import SourceError, SourceWarning
+from rigs.clips import SIZE, number_of, numbered, write_video
 
 FINITE = ["video", "gif", "folder", "glob", "http file"]
 

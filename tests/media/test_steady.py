@@ -3,7 +3,7 @@ import pytest
 
 from quatsal import Detector
 from quatsal.media.steady import Steady
-from tests.media.clips import spot
+from rigs.clips import spot
 
 
 def raw_and_steady(pictures):

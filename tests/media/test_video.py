@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from quatsal import open_source
-from quatsal.media.source import SourceError, SourceWarning
-from quatsal.yuv import YuvImage
-from tests.media.clips import number_of, numbered, spot, tone, write_video
+from quatsal.image.yuv import YuvImage
+from quatsal.media.sources.base import SourceError, SourceWarning
+from rigs.clips import number_of, numbered, spot, tone, write_video
 
 BT601, BT709, BT2020 = (0.299, 0.114), (0.2126, 0.0722), (0.2627, 0.0593)
 ORANGE = np.array([0.9, 0.5, 0.1])

@@ -6,15 +6,15 @@ import pytest
 from PyQt6.QtCore import QPoint, Qt, QTimer
 
 from quatsal.attention import Angles, Camera, Head, Robot, State, VirtualHead
+from quatsal_app.qt.startup import application
 from quatsal_app.robot.atlas import Panorama
 from quatsal_app.robot.dashboard import Dashboard
+from quatsal_app.robot.robot_window import RobotWindow, show
 from quatsal_app.robot.scenery import scenery
 from quatsal_app.robot.session import Session
-from quatsal_app.robot.stills import Still
-from quatsal_app.robot.story import Story
+from quatsal_app.robot.slides import Still
 from quatsal_app.robot.toys import Toys
-from quatsal_app.robot.window import RobotWindow, show
-from quatsal_app.window.startup import application
+from quatsal_app.robot.trail import Trail
 from tests.displays import texture
 
 
@@ -26,7 +26,7 @@ def session_of(source=None):
 def test_a_ball_dragged_with_the_mouse_leads_the_head(qtbot):
     application()
     session = session_of()
-    window, story = RobotWindow(session), Story(session.robot)
+    window, trail = RobotWindow(session), Trail(session.robot)
     qtbot.addWidget(window)
     window.show()
     stage = window.stage
@@ -34,19 +34,19 @@ def test_a_ball_dragged_with_the_mouse_leads_the_head(qtbot):
     def advance():
         frame = session.source.read()
         picture = session.toys.over(frame)
-        story.add(picture, session.robot.step(picture, frame.time))
+        trail.add(picture, session.robot.step(picture, frame.time))
 
     def point(x, y):
         left, top, width, height = stage.dashboard.scene
         return QPoint(round(left + x * width), round(top + y * height))
 
     advance()
-    stage.present(story)
+    stage.present(trail)
     qtbot.mousePress(stage, Qt.MouseButton.LeftButton, pos=point(0.4, 0.45))
     for x in np.linspace(0.4, 0.7, 60):
         qtbot.mouseMove(stage, point(x, 0.45))
         advance()
-    assert story.step.state == State.PURSUIT
+    assert trail.step.state == State.PURSUIT
     assert session.robot.head.look == pytest.approx((0.7 * 1280, 0.45 * 720), abs=25)
     qtbot.mouseRelease(stage, Qt.MouseButton.LeftButton)
     advance()
@@ -91,11 +91,11 @@ def test_a_source_that_stalls_stops_the_head():
 @pytest.mark.parametrize("source", [(640, 360), (200, 900), (2000, 90), (3, 2)])
 def test_the_dashboard_fits_any_source_in_any_window(source):
     robot, picture = Robot(VirtualHead()), texture(0, 64, 48).repeat(32, 0).repeat(32, 1)
-    story, picture = Story(robot), picture[: source[1], : source[0]]
-    story.add(picture, robot.step(picture, 0))
+    trail, picture = Trail(robot), picture[: source[1], : source[0]]
+    trail.add(picture, robot.step(picture, 0))
     for size, scale in (((720, 400), 1), ((1440, 1900), 2), ((2400, 400), 1)):
         dashboard = Dashboard(size, scale=scale)
-        drawn = dashboard.draw(story)
+        drawn = dashboard.draw(trail)
         left, top, width, height = dashboard.scene
         assert drawn.shape == (size[1], size[0], 4)
         assert drawn[..., 3].min() == 255
@@ -105,10 +105,10 @@ def test_the_dashboard_fits_any_source_in_any_window(source):
 
 def test_the_chart_starts_afresh_when_a_clip_loops():
     robot, picture = Robot(VirtualHead()), np.zeros((48, 64, 3), np.uint8)
-    story = Story(robot)
+    trail = Trail(robot)
     for moment in (0, 1, 2, 0, 1):
-        story.add(picture, robot.step(picture, moment))
-    assert [glance.time for glance in story.glances] == [0, 1]
+        trail.add(picture, robot.step(picture, moment))
+    assert [glance.time for glance in trail.glances] == [0, 1]
 
 
 def test_the_panorama_puts_what_a_real_head_saw_at_its_angles():

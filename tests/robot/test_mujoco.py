@@ -11,7 +11,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from tests.conftest import ROOT
+from rigs.folders import ROOT
 
 # In its own process: MUJOCO_GL is read once, on import.
 SCRIPT = """

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import ROOT
+from rigs.folders import ROOT
 
 PYTHON = ROOT / ".tools" / "ros" / "bin" / "python"
 pytestmark = pytest.mark.skipif(not PYTHON.exists(), reason="run .ci/setup/ros.sh to get rclpy")

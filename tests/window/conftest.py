@@ -6,8 +6,8 @@ import pytest
 from PyQt6.QtCore import QEvent, QSettings
 from PyQt6.QtWidgets import QApplication
 
+from quatsal_app.qt.startup import application
 from quatsal_app.window.app import session
-from quatsal_app.window.startup import application
 from tests.window.user import User, disc_picture
 
 

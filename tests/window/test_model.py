@@ -7,17 +7,17 @@ import sys
 import pytest
 
 from quatsal.settings import Settings
-from quatsal_app.window.model import export, wording
+from quatsal_app.window.model import readouts, snippets
 from quatsal_app.window.model.meter import Meter
-from quatsal_app.window.model.reports import notice_of
-from quatsal_app.window.model.state import MAX_RECENT, State
+from quatsal_app.window.model.state import MAX_RECENT, WindowState
 from quatsal_app.window.model.tiling import tile
+from quatsal_app.window.model.updates import notice_of
 
 AWKWARD = '/tmp/it\'s a "clip" $(x); &.mp4'
 
 
 def test_new_panes_differ_and_fewer_panes_keep_the_selected_one():
-    state = State(panes=(Settings(algorithm="eigenpqft", motion=3),)).with_panes(4)
+    state = WindowState(panes=(Settings(algorithm="eigenpqft", motion=3),)).with_panes(4)
     assert len({pane.algorithm for pane in state.panes}) == 4
     assert {pane.motion for pane in state.panes} == {3}
     fewer = state.replace(selected=3).with_panes(2)
@@ -26,7 +26,7 @@ def test_new_panes_differ_and_fewer_panes_keep_the_selected_one():
 
 
 def test_recent_items_are_newest_first_without_repeats():
-    state = State()
+    state = WindowState()
     for name in [*map(str, range(20)), "15"]:
         state = state.with_recent(name)
     assert state.recent[:3] == ("15", "19", "18")
@@ -63,10 +63,10 @@ def test_tiles_take_the_arrangement_that_shows_most():
 
 def test_a_caption_says_what_tells_a_pane_apart():
     plain, other = Settings(), Settings(sigma=0.1, axis=(1, 0, 0), stabilize=True)
-    assert wording.describe(plain) == "YUV"
-    assert wording.describe(plain, [other]) == "YUV · smoothing 0.039"
-    assert wording.describe(other, [plain]) == "YUV · smoothing 0.1 · stabilise"
-    assert [wording.clock(seconds) for seconds in (59.9, 3725)] == ["0:59", "1:02:05"]
+    assert readouts.pane_details(plain) == "YUV"
+    assert readouts.pane_details(plain, [other]) == "YUV · smoothing 0.039 · stabilise off"
+    assert readouts.pane_details(other, [plain]) == "YUV · smoothing 0.1 · stabilise"
+    assert [readouts.clock(seconds) for seconds in (59.9, 3725)] == ["0:59", "1:02:05"]
 
 
 def test_a_librarys_error_does_not_give_a_password_away(capsys):
@@ -77,9 +77,9 @@ def test_a_librarys_error_does_not_give_a_password_away(capsys):
 
 
 def test_a_file_name_stays_one_word_in_a_command_and_in_python():
-    words = shlex.split(export.as_command(AWKWARD, Settings(axis=(-1, 0, 1))))
+    words = shlex.split(snippets.as_command(AWKWARD, Settings(axis=(-1, 0, 1))))
     assert words == ["quatsal", AWKWARD, "--axis", "-1,0,1"]
-    nodes = ast.walk(ast.parse(export.as_python(AWKWARD, Settings())))
+    nodes = ast.walk(ast.parse(snippets.as_python(AWKWARD, Settings())))
     assert AWKWARD in [node.value for node in nodes if isinstance(node, ast.Constant)]
 
 

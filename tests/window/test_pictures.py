@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from quatsal import Detector, YuvImage
-from quatsal.drawing import colors
-from quatsal_app.window.fit import fit
-from quatsal_app.window.images import to_qimage
+from quatsal.drawing.heatmap import colors
+from quatsal_app.qt.qimages import to_qimage
+from quatsal_app.qt.screen_fit import fit
 from quatsal_app.window.work.quaternion import panels
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint
 
-from benchmarks.window_rig import wait
+from rigs.window_rig import wait
 
 
 def disc_x(user):
-    return user.view.peaks[0][0] * 320
+    return user.view.marks.peaks[0][0] * 320
 
 
 def test_a_file_plays_from_its_first_frame_and_shows_its_figures(start, still, clip):

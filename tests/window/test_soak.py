@@ -1,5 +1,5 @@
 from benchmarks.soak import soak
-from quatsal_app.window.startup import application
+from quatsal_app.qt.startup import application
 
 
 def test_random_use_leaves_nothing_behind(qtbot, tmp_path):

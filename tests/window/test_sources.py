@@ -10,7 +10,7 @@ from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QApplication, QInputDialog
 
-from quatsal.media.cameras import Camera
+from quatsal.media.sources.cameras import CameraInfo
 from quatsal_app.window.work import engine, player
 from tests.window.user import disc_picture
 
@@ -32,7 +32,7 @@ def plugged(monkeypatch):
             return plugged.is_set()
 
     monkeypatch.setattr(cv2, "VideoCapture", Device)
-    monkeypatch.setattr(player, "list_cameras", lambda: [Camera(0, "Desk & Co")])
+    monkeypatch.setattr(player, "list_cameras", lambda: [CameraInfo(0, "Desk & Co")])
     return plugged
 
 
@@ -81,9 +81,9 @@ def test_the_first_camera_is_named_mirrored_and_found_again_when_lost(start, plu
     user = start(None)
     assert "Desk & Co" in user.message
     assert [action.iconText() for action in user.window.menus.cameras.actions()] == ["Desk & Co"]
-    assert user.view.peaks[0][0] == pytest.approx(0.75, abs=0.02)
+    assert user.view.marks.peaks[0][0] == pytest.approx(0.75, abs=0.02)
     user.press("Ctrl+M")
-    assert user.view.peaks[0][0] == pytest.approx(0.25, abs=0.02)
+    assert user.view.marks.peaks[0][0] == pytest.approx(0.25, abs=0.02)
     plugged.clear()
     user.until(lambda: "Lost Desk & Co" in user.message)
     assert user.window.banner.demo.isVisible()
@@ -138,7 +138,7 @@ def test_a_password_opens_the_stream_and_goes_nowhere_else(start, address, confi
         user.press(keys)
         texts.append(QApplication.clipboard().text())
     assert user.window.worker.in_full(user.model.state.recent[0]) == f"http://me:hunter2@{address}"
-    user.window.errands.take(f"http://me:hunter2@{address}.missing")
+    user.window.dialogs.take(f"http://me:hunter2@{address}.missing")
     user.until(lambda: ".missing" in user.message)
     texts.append(user.message)
     user.leave()

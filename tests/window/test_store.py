@@ -4,7 +4,7 @@ import pytest
 
 from quatsal.settings import Settings
 from quatsal_app.window.model import store
-from quatsal_app.window.model.state import State
+from quatsal_app.window.model.state import WindowState
 
 # As release 0.1 wrote it. Never edit this: add a sample for each new version.
 VERSION_1 = """{
@@ -40,7 +40,7 @@ def test_the_first_format_opens_and_survives_a_round_trip(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_by_an_editor_opens(tmp_path, encoding):
     (path := tmp_path / "window.json").write_text('{"version": 1, "loop": false}\r\n', encoding)
-    assert store.load(path) == (State(loop=False), None)
+    assert store.load(path) == (WindowState(loop=False), None)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_damaged_file_is_set_aside(tmp_path, content):
     (path := tmp_path / "window.json").write_bytes(content)
     (earlier := tmp_path / "window.unread-1.json").write_text("earlier")
     state, notice = store.load(path)
-    assert state == State()
+    assert state == WindowState()
     assert notice.file.name in notice.text
     assert notice.file.read_bytes() == content
     assert earlier.read_text() == "earlier"
@@ -93,7 +93,7 @@ def test_the_window_starts_as_it_was_left_and_flags_override(start, still):
 
 
 def test_flags_win_over_restored_settings_that_they_clash_with(start, still, config):
-    store.save(State(panes=(Settings(weights=(0, 0, 0)),)), config)
+    store.save(WindowState(panes=(Settings(weights=(0, 0, 0)),)), config)
     assert start(still, motion="0").view.settings == Settings(motion=0)
 
 

@@ -7,7 +7,7 @@ import pytest
 from PyQt6.QtCore import QPoint
 
 from quatsal import Detector
-from quatsal.drawing import colors
+from quatsal.drawing.heatmap import colors
 from quatsal_app.window.work import quaternion
 from tests.window.user import disc_picture
 
@@ -23,7 +23,7 @@ def test_the_pane_paints_the_heat_on_the_disc_and_leaves_the_rest(start, still):
     assert picture.shape == user.view.image[..., :3].shape
     assert at(picture, 240, 60)[1] > 150
     assert np.abs(at(picture, 80, 160) - 110).max() < 5
-    assert user.view.peaks[0] == (
+    assert user.view.marks.peaks[0] == (
         pytest.approx(0.75, abs=0.02),
         pytest.approx(0.25, abs=0.02),
         None,
@@ -85,7 +85,7 @@ def test_peaks_are_circles_of_the_scale_and_the_scale_map_shows(start, tmp_path)
     user = start(path, algorithm="wss")
     result = Detector(algorithm="wss")(path)
     x, y, _ = result.peaks(1)[0]
-    across, down, diameter = user.view.peaks[0]
+    across, down, diameter = user.view.marks.peaks[0]
     assert diameter * 320 == pytest.approx(result.scale_at(x, y))
     picture = user.seen()
     height, width = picture.shape[:2]
@@ -101,7 +101,7 @@ def test_peaks_are_circles_of_the_scale_and_the_scale_map_shows(start, tmp_path)
 def test_a_blank_wall_says_so(start, tmp_path):
     cv2.imwrite(str(path := tmp_path / "wall.png"), disc_picture(0, 0, (110, 110, 110)))
     view = start(path).view
-    assert (view.peaks, view.remark) == ([], "Nothing stands out")
+    assert (view.marks.peaks, view.remark) == ([], "Nothing stands out")
 
 
 def test_the_quaternion_panels_cost_nothing_while_hidden(start, still, monkeypatch):
@@ -146,7 +146,7 @@ def test_no_compared_pane_is_charged_for_warming_the_caches(start, clip, monkeyp
         return detect(detector, picture, time)
 
     monkeypatch.setattr(Detector, "__call__", slow_on_a_new_frame)
-    monkeypatch.setattr("quatsal_app.window.work.lane.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("quatsal_app.window.work.pane_detector.perf_counter", lambda: clock[0])
     user = start(clip)
     user.press("Ctrl+2")
     user.until(lambda: [view.latency for view in user.model.shot.views] == [1, 1])

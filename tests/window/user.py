@@ -7,7 +7,7 @@ from PyQt6.QtGui import QImage, QKeySequence
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog, QLineEdit
 
-from benchmarks.window_rig import catch_up, wait_until
+from rigs.window_rig import catch_up, wait_until
 
 
 def disc_picture(x, y, color=(0, 0, 255), radius=12):

@@ -10,7 +10,7 @@ import typer
 from quatsal.errors import SettingsError
 
 if TYPE_CHECKING:
-    from quatsal.evaluation.samples import Dataset
+    from quatsal.evaluation.data.samples import Dataset
 
 Folder = Annotated[
     Path,
@@ -60,7 +60,7 @@ def read(
     if screen is not None and not size:
         raise SettingsError(f"--screen takes a width and height such as 1920x1080, not {screen!r}")
 
-    from quatsal.evaluation.datasets import load_dataset
+    from quatsal.evaluation.data.datasets import load_dataset
 
     return load_dataset(
         folder,

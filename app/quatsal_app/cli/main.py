@@ -10,11 +10,11 @@ from typing import NoReturn
 import typer
 
 from quatsal.errors import QuatsalError, SettingsError
-from quatsal.media.addresses import secrets_of
+from quatsal.media.sources.addresses import secrets_of
 from quatsal_app.cli.source_flags import tell
 
 COMMANDS = ("view", "record", "map", "robot", "ros", "evaluate", "tune", "bench", "cameras")
-"""Each is a module of this package with a function `command`."""
+"""Each has a module `commands/NAME_command.py` with a function `command`."""
 
 _HELP = """Shows, live, where a person would look.
 
@@ -60,7 +60,7 @@ def _program(wanted: str) -> typer.Typer:
     )
     program.callback(help=_HELP)(lambda: None)
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
-        program.command(name)(import_module(f"quatsal_app.cli.{name}").command)
+        program.command(name)(import_module(f"quatsal_app.cli.commands.{name}_command").command)
     return program
 
 

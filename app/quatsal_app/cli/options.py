@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from quatsal.settings import DESCRIPTIONS, Settings, as_text
+from quatsal.wording import flag_of
 
 Command = Callable[..., Any]
 _DEFAULTS = Settings().as_dict()
@@ -35,18 +36,6 @@ def with_sweep(command: Command) -> Command:
     A flag may be repeated, and one that takes a single word or number may list several with commas.
     """
     return _with_flags(command, "sweep", list[str], _sweep)
-
-
-def as_flags(settings: Settings) -> list[str]:
-    """The command-line words that give `settings`."""
-    words = []
-    for name, value in settings.changed().items():
-        words += [_flag(name)] if value is True else [_flag(name), as_text(value)]
-    return words
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def _sweep(base: Settings, given: Mapping[str, Any]) -> list[Settings]:
@@ -89,7 +78,7 @@ def _with_flags(
 
 
 def _annotation(name: str, kind: Any) -> Any:
-    description, default, flag = DESCRIPTIONS[name], _DEFAULTS[name], _flag(name)
+    description, default, flag = DESCRIPTIONS[name], _DEFAULTS[name], flag_of(name)
     if isinstance(default, bool):
         return Annotated[
             bool | None, typer.Option(f"{flag}/--no-{flag[2:]}", help=description.help)

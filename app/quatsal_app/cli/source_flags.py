@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from quatsal.drawing.palette import COLORMAPS
 from quatsal.errors import SettingsError
 from quatsal.media.layout import LAYOUTS
-from quatsal.palette import COLORMAPS
 
 Fps = Annotated[
     float | None,

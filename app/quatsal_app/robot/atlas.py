@@ -8,8 +8,8 @@ import numpy as np
 
 from quatsal.arrays import Bytes
 from quatsal.attention import Angles, Camera, Head, VirtualHead
-from quatsal.media.frame import Picture, size_of
-from quatsal_app.window.fit import fit
+from quatsal.image.picture import Picture, size_of
+from quatsal_app.qt.screen_fit import fit
 
 _PANORAMA_WIDTH = 720
 

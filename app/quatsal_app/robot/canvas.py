@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from quatsal.arrays import Bytes
-from quatsal.media.marks import stamp
+from quatsal.drawing.stamps import stamp
 
 _BITS = 4
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from quatsal.arrays import Bytes
 from quatsal.attention import State
-from quatsal.drawing import overlay
-from quatsal.media.frame import Size, size_of
+from quatsal.drawing.heatmap import overlay
+from quatsal.image.picture import Size, size_of
+from quatsal_app.qt.screen_fit import fit
+from quatsal_app.qt.swatches import DARK, Colors
 from quatsal_app.robot.canvas import Canvas, bgra
-from quatsal_app.robot.story import SECONDS, Story
-from quatsal_app.window.colors import DARK, Colors
-from quatsal_app.window.fit import fit
+from quatsal_app.robot.trail import SECONDS, Trail
 
 SIZE = (1440, 720)
 _PAN, _TILT, _INHIBITION = "#b678ea", "#35b3bb", "#5aa9ff"
@@ -38,18 +38,18 @@ class Dashboard:
         self.scene: Box = (0, 0, 1, 1)
         """Where the wide scene was last drawn: x, y, width and height."""
 
-    def draw(self, story: Story) -> Bytes:
+    def draw(self, trail: Trail) -> Bytes:
         """A new BGRA picture."""
         canvas = Canvas(np.empty((self.size[1], self.size[0], 4), np.uint8), self.scale)
         canvas.fill(self.colors.stage)
-        boxes = self._layout(size_of(story.atlas.picture), size_of(story.step.view))
+        boxes = self._layout(size_of(trail.atlas.picture), size_of(trail.step.view))
         self.scene, view, inhibition, trace = boxes
-        wide = fit(story.atlas.picture, self.scene[2:])
-        self._scene(canvas.part(*self.scene), story, wide)
-        self._view(canvas.part(*view), story)
-        self._inhibition(canvas.part(*inhibition), story, wide)
-        self._trace(canvas.part(*trace), story)
-        self._captions(canvas, story, boxes)
+        wide = fit(trail.atlas.picture, self.scene[2:])
+        self._scene(canvas.part(*self.scene), trail, wide)
+        self._view(canvas.part(*view), trail)
+        self._inhibition(canvas.part(*inhibition), trail, wide)
+        self._trace(canvas.part(*trace), trail)
+        self._captions(canvas, trail, boxes)
         return canvas.pixels
 
     def _layout(self, wide: Size, view: Size) -> list[Box]:
@@ -75,8 +75,8 @@ class Dashboard:
             ((self.size[0] - span) // 2, top + height + caption, span, trace),
         ]
 
-    def _scene(self, canvas: Canvas, story: Story, wide: Bytes) -> None:
-        step, atlas = story.step, story.atlas
+    def _scene(self, canvas: Canvas, trail: Trail, wide: Bytes) -> None:
+        step, atlas = trail.step, trail.atlas
         cv2.addWeighted(wide, 0.62, wide, 0, 0, canvas.pixels)
         cv2.add(canvas.pixels, (0, 0, 0, 255), canvas.pixels)
         if step.camera:
@@ -89,19 +89,19 @@ class Dashboard:
             inside = np.zeros(wide.shape[:2], np.uint8)
             cv2.fillPoly(inside, [rim.round().astype(np.int32)], 1)
             cv2.copyTo(wide, inside, canvas.pixels)
-            self._path(canvas, story)
+            self._path(canvas, trail)
             canvas.line(rim, _STATES[step.state], 1.5, closed=True)
         if step.target:
             self._reticle(canvas, canvas.size * atlas.place(step.target), step.state)
 
-    def _path(self, canvas: Canvas, story: Story) -> None:
+    def _path(self, canvas: Canvas, trail: Trail) -> None:
         """The scan path: a line for each movement, and for each fixation a ring that grows."""
-        lately = [one for one in story.glances if story.step.time - one.time < _PATH_SECONDS]
+        lately = [one for one in trail.glances if trail.step.time - one.time < _PATH_SECONDS]
         path: list[np.ndarray] = []
         for state, run in groupby(lately, attrgetter("state")):
             glances = list(run)
-            path = path[-1:] + [canvas.size * story.atlas.place(one.gaze) for one in glances]
-            age = (story.step.time - glances[-1].time) / _PATH_SECONDS
+            path = path[-1:] + [canvas.size * trail.atlas.place(one.gaze) for one in glances]
+            age = (trail.step.time - glances[-1].time) / _PATH_SECONDS
             color = _mix(_STATES[state], "#50546a", age**2)
             canvas.line(path, color)
             if state == State.FIXATION and glances[-1] is not lately[-1]:
@@ -114,42 +114,42 @@ class Dashboard:
         for way in np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]) * canvas.scale:
             canvas.line([middle + way * (radius - 4), middle + way * (radius + 5)], "#ffffff")
 
-    def _view(self, canvas: Canvas, story: Story) -> None:
-        step = story.step
-        overlay(fit(step.view, size_of(canvas.pixels)), story.heat, opacity=0.6, out=canvas.pixels)
+    def _view(self, canvas: Canvas, trail: Trail) -> None:
+        step = trail.step
+        overlay(fit(step.view, size_of(canvas.pixels)), trail.heat, opacity=0.6, out=canvas.pixels)
         for way in np.eye(2) * 6 * canvas.scale:
             canvas.line([canvas.size / 2 - way, canvas.size / 2 + way], "#ffffff")
 
-    def _inhibition(self, canvas: Canvas, story: Story, wide: Bytes) -> None:
+    def _inhibition(self, canvas: Canvas, trail: Trail, wide: Bytes) -> None:
         size = size_of(canvas.pixels)
-        axes = story.atlas.axes(
+        axes = trail.atlas.axes(
             _INHIBITION_COLUMNS, max(_INHIBITION_COLUMNS * size[1] // size[0], 1)
         )
-        levels = story.robot.attention.inhibition.at(*axes, story.step.time)
+        levels = trail.robot.attention.inhibition.at(*axes, trail.step.time)
         glow = np.multiply.outer(0.85 * levels, bgra(_INHIBITION)).astype(np.uint8)
         grey = cv2.cvtColor(fit(wide[..., :3], size), cv2.COLOR_BGRA2GRAY)
         ground = cv2.cvtColor(cv2.convertScaleAbs(grey, alpha=0.35), cv2.COLOR_GRAY2BGRA)
         cv2.add(ground, cv2.resize(glow, size), canvas.pixels)
 
-    def _trace(self, canvas: Canvas, story: Story) -> None:
+    def _trace(self, canvas: Canvas, trail: Trail) -> None:
         canvas.fill(self.colors.panel)
         width, height = canvas.size
-        ribbon, limits = round(5 * canvas.scale), story.robot.head.limits
+        ribbon, limits = round(5 * canvas.scale), trail.robot.head.limits
         middle, reach = (height - ribbon) / 2, max(*map(abs, limits.pan + limits.tilt), 1)
         canvas.line([(0, middle), (width, middle)], self.colors.line)
-        if not story.glances:
+        if not trail.glances:
             return
-        times, pans, tilts = np.transpose([(one.time, *one.gaze) for one in story.glances])
-        across = width * (1 + (times - story.step.time) / SECONDS)
+        times, pans, tilts = np.transpose([(one.time, *one.gaze) for one in trail.glances])
+        across = width * (1 + (times - trail.step.time) / SECONDS)
         for angles, color in ((tilts, _TILT), (pans, _PAN)):
             canvas.line(np.column_stack([across, middle * (1 - 0.85 * angles / reach)]), color)
         start = 0
-        for state, run in groupby(story.glances, attrgetter("state")):
+        for state, run in groupby(trail.glances, attrgetter("state")):
             canvas.pixels[-ribbon:, max(int(across[start]), 0) :] = bgra(_STATES[state])
             start += len(list(run))
 
-    def _captions(self, canvas: Canvas, story: Story, boxes: list[Box]) -> None:
-        step, muted, unit = story.step, self.colors.muted, self.scale
+    def _captions(self, canvas: Canvas, trail: Trail, boxes: list[Box]) -> None:
+        step, muted, unit = trail.step, self.colors.muted, self.scale
         scene, view, inhibition, trace = ((x, x + wide, y - 12 * unit) for x, y, wide, _ in boxes)
         for (left, _, y), title in (
             (scene, "Scene"),

@@ -1,7 +1,8 @@
 """The gaze log: a row of CSV for each frame."""
 
 from quatsal.attention import Head, Step, VirtualHead
-from quatsal.media.outputs import Output
+from quatsal.files.outputs import Output
+from quatsal.media.frame import Frame
 
 _HEADER = "time,state,pan,tilt,look_x,look_y,target_pan,target_tilt,confidence\r\n"
 
@@ -9,10 +10,14 @@ _HEADER = "time,state,pan,tilt,look_x,look_y,target_pan,target_tilt,confidence\r
 class Log:
     """Each row reaches the file as it is added. What is not known is left empty."""
 
-    def __init__(self, output: Output) -> None:
-        self._output, self._header = output, _HEADER
+    def __init__(self, output: Output, head: Head) -> None:
+        self._output, self._head, self._header = output, head, _HEADER
 
-    def add(self, time: float, step: Step, head: Head) -> None:
+    def close(self) -> None:
+        self._output.close()
+
+    def write(self, frame: Frame, step: Step) -> None:
+        time, head = frame.position, self._head
         camera, unknown = step.camera, (None, None)
         figures = (
             *(camera.gaze if camera else unknown),

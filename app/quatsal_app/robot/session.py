@@ -1,23 +1,26 @@
 """Runs the robot over a source, and feeds the log, the recording and the window."""
 
-import math
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from quatsal.attention import Robot, State, VirtualHead
-from quatsal.attention.head import PATIENCE
+from quatsal.attention import Robot, State, Step, VirtualHead
+from quatsal.attention.heads.interface import PATIENCE
+from quatsal.files.outputs import Output
 from quatsal.media.capture import Capture
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.frame import Frame
-from quatsal.media.recorder import Recorder
-from quatsal.media.source import INSTANT, Source
+from quatsal.media.loop import Counter, FrameLoop, Sink
+from quatsal.media.recording import Film
+from quatsal.media.sources.base import Source
 from quatsal_app.robot.dashboard import Dashboard
 from quatsal_app.robot.log import Log
-from quatsal_app.robot.story import Story
 from quatsal_app.robot.toys import Toys
+from quatsal_app.robot.trail import Trail
 
-_POLL = 0.1
+_LOST_AFTER = 4 * PATIENCE
 
 
 @dataclass
@@ -29,8 +32,9 @@ class Session:
     toys: Toys
     stop: threading.Event
     duration: float | None = None
-    log: Log | None = None
-    recorder: Recorder | None = None
+    log: Path | None = None
+    output: Path | None = None
+    overwrite: bool = False
     notify: Callable[[str], None] = lambda message: None
     paused: bool = False
     algorithm: str | None = None
@@ -39,60 +43,73 @@ class Session:
 
     def run(
         self,
-        show: Callable[[Story], None] | None = None,
+        show: Callable[[Trail], None] | None = None,
         progress: Callable[[float, float | None], None] = lambda done, total: None,
     ) -> None:
         """Go to the source's end: in real time if there is a window, a camera or a real head."""
-        robot, story, film = self.robot, Story(self.robot), Dashboard()
-        virtual = isinstance(robot.head, VirtualHead)
-        excerpt = Excerpt(self.source, duration=self.duration, stop=self.stop)
-        loop = bool(show) and not (self.log or self.recorder or self.duration)
-        live = self._live(loop)
-        epoch, heading = None, None
-        try:
-            for frame in live if show or self.source.live or not virtual else excerpt:
-                if frame.epoch != epoch:
-                    epoch = frame.epoch
-                    robot.reset()
-                if self.algorithm:
-                    robot.detector.configure(algorithm=self.algorithm)
-                picture = self.toys.over(frame)
-                step = robot.step(picture, frame.position if virtual else frame.captured)
-                target = robot.attention.target
-                self.saccades += step.state == State.SACCADE and target is not heading
-                self.frames, heading = self.frames + 1, target
-                if self.log:
-                    self.log.add(frame.position, step, robot.head)
-                if show or self.recorder:
-                    story.add(picture, step)
-                if self.recorder:
-                    self.recorder.write(film.draw(story), frame.position)
-                if show:
-                    show(story)
-                progress(self.frames, excerpt.frames)
-        finally:
-            robot.halt()
-            live.close()
+        robot, source = self.robot, self.source
+        self._virtual = isinstance(robot.head, VirtualHead)
+        self._trail = Trail(robot) if show or self.output else None
+        self._show, self._capture = show, None
+        self._heading: object = None
+        self._lost, self._excused = False, 0.0
+        if show or source.live or not self._virtual:
+            again = bool(show) and not (self.log or self.output or self.duration)
+            self._capture = Capture(source, loop=again)
+        excerpt = Excerpt(source, duration=self.duration, stop=self.stop, capture=self._capture)
+        with ExitStack() as stack:
+            sinks = [stack.enter_context(closing(sink)) for sink in self._sinks(excerpt)]
+            if self._capture:
+                stack.enter_context(self._capture)
+            stack.callback(robot.halt)
+            loop = FrameLoop(excerpt, self._look, robot.reset, stop=self.stop, idle=self._wait)
+            loop.run(*sinks, Counter(progress, excerpt.frames))
 
-    def _live(self, loop: bool) -> Generator[Frame, None, None]:
-        """The newest frames as they come. The head is stopped whenever they do not."""
-        self.source.backlog, position, silence = 1, 0.0, 0.0
-        end = (self.duration or math.inf) - INSTANT
-        with Capture(self.source, loop=loop) as capture:
-            while not self.stop.is_set() and capture.status != "ended" and position + silence < end:
-                if self.paused != (capture.status == "paused"):
-                    (capture.pause if self.paused else capture.resume)()
-                    self.robot.halt()
-                if frame := capture.read(_POLL):
-                    if frame.position >= end:
-                        return
-                    if silence >= 4 * PATIENCE:
-                        self.notify("")
-                    position, silence = frame.position, 0
-                    yield frame
-                elif not self.paused:
-                    silence = round(silence + _POLL, 3)
-                    if silence >= PATIENCE:
-                        self.robot.halt()
-                    if silence == 4 * PATIENCE:
-                        self.notify(f"{self.source.name}: no frames; the head is stopped")
+    def _sinks(self, excerpt: Excerpt) -> Iterator[Sink[Step]]:
+        if self.log:
+            output = Output(self.log, overwrite=self.overwrite, inputs=self.source.files)
+            yield Log(output, self.robot.head)
+        if self.output and (trail := self._trail):
+            board = Dashboard()
+            yield Film(
+                excerpt,
+                self.output,
+                lambda frame, step: board.draw(trail),
+                sound=False,
+                overwrite=self.overwrite,
+            )
+
+    def _look(self, frame: Frame) -> Step:
+        robot = self.robot
+        if self._lost:
+            self.notify("")
+        self._lost, self._excused = False, 0.0
+        if self.algorithm:
+            robot.detector.configure(algorithm=self.algorithm)
+        picture = self.toys.over(frame)
+        step = robot.step(picture, frame.position if self._virtual else frame.captured)
+        target = robot.attention.target
+        self.saccades += step.state == State.SACCADE and target is not self._heading
+        self.frames, self._heading = self.frames + 1, target
+        if self._trail:
+            self._trail.add(picture, step)
+            if self._show:
+                self._show(self._trail)
+        self._obey_pause()
+        return step
+
+    def _wait(self, silence: float) -> None:
+        """The head is stopped whenever frames do not come."""
+        if self.paused:
+            self._excused = silence
+        self._obey_pause()
+        if silence >= PATIENCE:
+            self.robot.halt()
+        if silence - self._excused >= _LOST_AFTER and not self._lost:
+            self._lost = True
+            self.notify(f"{self.source.name}: no frames; the head is stopped")
+
+    def _obey_pause(self) -> None:
+        if (capture := self._capture) and self.paused != (capture.status == "paused"):
+            (capture.pause if self.paused else capture.resume)()
+            self.robot.halt()

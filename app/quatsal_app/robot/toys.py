@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import cv2
 
 from quatsal.arrays import Bytes
-from quatsal.media.frame import Frame, Picture
+from quatsal.image.picture import Picture
+from quatsal.media.frame import Frame
 
 # Places are complex numbers in widths of the scene, so that a ball is round on any source.
 _RADIUS, _WALL = 0.018, 0.1

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from quatsal.errors import ImageError
-from quatsal.media.frame import Picture
-from quatsal.yuv import YuvImage
+from quatsal.image.picture import Picture
+from quatsal.image.yuv import YuvImage
 
 _CHANNELS = {"mono": 1, "bgr": 3, "rgb": 3, "bgra": 4, "rgba": 4}
 _CONVERSIONS = {

@@ -1,7 +1,6 @@
 """Images in; saliency, the target and a joint trajectory out."""
 
 import array
-import signal
 from time import monotonic
 from typing import Any
 
@@ -15,11 +14,12 @@ from sensor_msgs.msg import Image
 
 from quatsal import Detector
 from quatsal.attention import Robot, Step
-from quatsal.attention.head import PATIENCE
+from quatsal.attention.heads.interface import PATIENCE
 from quatsal.errors import ImageError, SettingsError
 from quatsal.settings import Settings
-from quatsal_app.ros.head import JointHead, seconds
+from quatsal_app.interrupts import stop_requests
 from quatsal_app.ros.images import picture_of
+from quatsal_app.ros.joints import JointHead, seconds
 from quatsal_app.ros.parameters import Parameters
 
 # The sensor-data profile, but a queue of one: an image that has waited is of no use to a head.
@@ -93,9 +93,6 @@ class SaliencyNode:
 def run(settings: Settings, arguments: list[str]) -> None:
     """Spin until interrupted or terminated. The head is stopped on any way out."""
     # rclpy's own handlers would shut the context down before the stop could be published.
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _: signals.append(number))
     try:
         rclpy.init(args=["quatsal", *arguments], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
@@ -103,8 +100,8 @@ def run(settings: Settings, arguments: list[str]) -> None:
     try:
         node = rclpy.create_node("quatsal")
         saliency = SaliencyNode(node, settings)
-        with saliency.robot:
-            while not signals:
+        with stop_requests() as stop, saliency.robot:
+            while not stop.is_set():
                 rclpy.spin_once(node, timeout_sec=0.1)
                 saliency.watch()
     finally:

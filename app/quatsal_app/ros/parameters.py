@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 from quatsal.attention import Attention, Limits
-from quatsal.attention.head import within
+from quatsal.attention.heads.interface import within
 from quatsal.errors import SettingsError
 from quatsal.settings import DESCRIPTIONS, Settings, as_text
 

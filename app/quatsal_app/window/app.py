@@ -12,12 +12,12 @@ from PyQt6.QtCore import QEventLoop, Qt, QTimer
 
 from quatsal.errors import SettingsError
 from quatsal.settings import Settings
-from quatsal_app.cli.interrupts import stop_requests
+from quatsal_app.interrupts import stop_requests
+from quatsal_app.window.main_window import MainWindow
 from quatsal_app.window.model import store
-from quatsal_app.window.model.model import Model
-from quatsal_app.window.model.reports import notice_of
-from quatsal_app.window.model.state import State
-from quatsal_app.window.widgets.main_window import MainWindow
+from quatsal_app.window.model.observed import Model
+from quatsal_app.window.model.state import WindowState
+from quatsal_app.window.model.updates import notice_of
 from quatsal_app.window.work.worker import Worker
 
 _SWITCH_SECONDS = 0.0005
@@ -86,7 +86,7 @@ def _reuse_memory() -> None:
         set_option(_M_TRIM_THRESHOLD, 128 << 20)
 
 
-def _changed(state: State, changes: Mapping[str, Any]) -> State:
+def _changed(state: WindowState, changes: Mapping[str, Any]) -> WindowState:
     try:
         return state.with_settings(state.settings.replace(**changes))
     except SettingsError:

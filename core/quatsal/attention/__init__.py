@@ -9,10 +9,10 @@
 
 from quatsal.attention.controller import Attention, State
 from quatsal.attention.geometry import Angles, Camera
-from quatsal.attention.head import Head, HeadError, Limits
+from quatsal.attention.heads.interface import Head, HeadError, Limits
+from quatsal.attention.heads.virtual import VirtualHead
+from quatsal.attention.heads.visca import ViscaHead
 from quatsal.attention.robot import DEFAULTS, Robot, Step
-from quatsal.attention.virtual import VirtualHead
-from quatsal.attention.visca import ViscaHead
 
 __all__ = [
     "DEFAULTS",

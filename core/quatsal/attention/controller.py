@@ -5,12 +5,12 @@ from enum import StrEnum
 
 from quatsal.attention.evidence import Evidence
 from quatsal.attention.geometry import Angles, Camera
-from quatsal.attention.head import Head, within
+from quatsal.attention.heads.interface import Head, within
 from quatsal.attention.inhibition import Inhibition
-from quatsal.attention.movers import Mover, Movers
-from quatsal.attention.places import WORTH_A_LOOK, Places
+from quatsal.attention.movers import Mover, MoverFinder
+from quatsal.attention.places import WORTH_A_LOOK, PlaceMemory
 from quatsal.attention.target import Target
-from quatsal.result import Saliency
+from quatsal.result.saliency import Saliency
 
 # Distances are shares of the field of view, so that a long lens behaves as a wide one does.
 _ON_TARGET = 0.02
@@ -55,7 +55,7 @@ class Attention:
     def reset(self) -> None:
         """Forget everything, for a new scene."""
         self.inhibition.spots = []
-        self._places = Places()
+        self._places = PlaceMemory()
         self._tiresome: list[tuple[Mover, float]] = []
         self.release()
 
@@ -72,7 +72,7 @@ class Attention:
         """Take in one frame. Gives the aim, inside the head's limits, or None to stand still."""
         elapsed, self._time = max(time - self._time, 0), time
         self.inhibition.radius = _SPOT * camera.fov
-        movers = Movers(self._evidence(result, camera, time, head.jitter), result.grid, camera)
+        movers = MoverFinder(self._evidence(result, camera, time, head.jitter), result.grid, camera)
         if self.target:
             self._follow(self.target, movers, head, time, elapsed)
             self._settle(self.target, camera, head, time)
@@ -85,10 +85,10 @@ class Attention:
         return self._steer(self.target, head, camera.fov) if self.target else None
 
     def _rest(self) -> None:
-        self.state, self.target, self._places = State.REST, None, Places()
+        self.state, self.target, self._places = State.REST, None, PlaceMemory()
 
     def _follow(
-        self, target: Target, movers: Movers, head: Head, time: float, elapsed: float
+        self, target: Target, movers: MoverFinder, head: Head, time: float, elapsed: float
     ) -> None:
         target.advance(time, elapsed, blind=self._evidence.blind)
         if target.moving(time) and elapsed > 0:
@@ -110,7 +110,7 @@ class Attention:
         if self.state == State.FIXATION and not target.unseen:
             self.inhibition.mark(target.position, time)
 
-    def _moving_winner(self, movers: Movers, camera: Camera, time: float) -> Target | None:
+    def _moving_winner(self, movers: MoverFinder, camera: Camera, time: float) -> Target | None:
         held = self.target if self.target and self.target.moving(time) else None
         self._tiresome = [(mover, end) for mover, end in self._tiresome if time < end]
         ignored = [mover for mover, _ in self._tiresome] + ([held.mover] if held else [])

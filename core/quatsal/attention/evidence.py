@@ -14,7 +14,7 @@ from quatsal.kernels.jit import inline, kernel
 from quatsal.kernels.simd import at, lane, load, maximum, minimum, splat, store
 from quatsal.motion.history import LAGS
 from quatsal.motion.warp import Pose, pose_on_grid
-from quatsal.result import Saliency
+from quatsal.result.saliency import Saliency
 
 _FLOOR, _FULL = 0.025, 0.1
 """Changes that count for nothing, and in full."""

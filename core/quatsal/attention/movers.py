@@ -25,7 +25,7 @@ class Mover(NamedTuple):
     """How far it extends, as a share of the frame."""
 
 
-class Movers:
+class MoverFinder:
     """Given a frame's `Evidence` of motion, and its saliency."""
 
     def __init__(self, evidence: Floats | None, saliency: Floats, camera: Camera) -> None:

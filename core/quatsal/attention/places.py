@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from quatsal.attention.geometry import Angles, Camera
-from quatsal.attention.head import Limits
+from quatsal.attention.heads.interface import Limits
 from quatsal.attention.inhibition import Inhibition
-from quatsal.result import Saliency
+from quatsal.result.saliency import Saliency
 
 _PEAKS = 10
 _MEMORY = 30.0
@@ -33,7 +33,7 @@ class Place(NamedTuple):
     """It is only a direction, in which the head has not looked."""
 
 
-class Places:
+class PlaceMemory:
     def __init__(self) -> None:
         self._places: list[Place] = []
         self._origins: list[tuple[Angles, float]] = []

@@ -6,10 +6,10 @@ from typing import Self
 
 from quatsal.attention.controller import Attention, State
 from quatsal.attention.geometry import Angles, Camera
-from quatsal.attention.head import Head
+from quatsal.attention.heads.interface import Head
 from quatsal.detector import Detector
-from quatsal.media.frame import Picture
-from quatsal.result import Saliency
+from quatsal.image.picture import Picture
+from quatsal.result.saliency import Saliency
 from quatsal.settings import Settings
 
 DEFAULTS = Settings(motion=2, sigma=0.028)

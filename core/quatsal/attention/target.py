@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from quatsal.attention.geometry import Angles
-from quatsal.attention.head import Head
+from quatsal.attention.heads.interface import Head
 from quatsal.attention.movers import REACH, Mover
 
 _RESPONSE = 0.11

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quatsal.evaluation.samples import Doubles
+from quatsal.evaluation.data.samples import Doubles
 
 RESAMPLES = 2000
 _BATCH = 200

@@ -12,10 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from quatsal.arrays import Bytes, Floats
-from quatsal.drawing import colors
+from quatsal.drawing.heatmap import colors
+from quatsal.evaluation.comparison import Result
+from quatsal.evaluation.data.samples import Doubles
 from quatsal.evaluation.metrics import ROC_STEPS
-from quatsal.evaluation.results import Result
-from quatsal.evaluation.samples import Doubles
 
 Curves = Mapping[str, tuple[Sequence[float], Sequence[float]]]
 """By label: x values, and y values."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quatsal.arrays import Floats
-from quatsal.evaluation.samples import Doubles
+from quatsal.evaluation.data.samples import Doubles
 from quatsal.kernels.jit import kernel
 
 _EPSILON = np.float32(2.2204e-16)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from quatsal.evaluation.bootstrap import Estimate
-from quatsal.evaluation.models import in_effect
-from quatsal.evaluation.results import Evaluation
+from quatsal.evaluation.comparison import Evaluation
+from quatsal.evaluation.contenders import in_effect
 from quatsal.evaluation.tables import Rows
 from quatsal.registry import ALGORITHMS
 from quatsal.settings import COLOR_SPACES, Settings

@@ -12,10 +12,10 @@ import jinja2
 import numpy as np
 
 from quatsal.evaluation import figures, tables
+from quatsal.evaluation.comparison import Evaluation
+from quatsal.evaluation.contenders import in_effect, name_of
 from quatsal.evaluation.metrics import METRICS
-from quatsal.evaluation.models import describe, in_effect
 from quatsal.evaluation.paper import QUATERNION, PaperTable
-from quatsal.evaluation.results import Evaluation
 from quatsal.evaluation.scoring import Scorer
 from quatsal.evaluation.tuning import SIGMAS
 from quatsal.registry import ALGORITHMS
@@ -57,7 +57,7 @@ def _sigma_series(sweep: Sequence[Settings]) -> Series:
         bases.setdefault(in_effect(base), base)
     firsts = {base.algorithm: base for base in reversed(bases.values())}.values()
     chosen = sorted(bases.values(), key=lambda base: base not in firsts)[:_MAX_LINES]
-    return {describe(base): [base.replace(sigma=sigma) for sigma in SIGMAS] for base in chosen}
+    return {name_of(base): [base.replace(sigma=sigma) for sigma in SIGMAS] for base in chosen}
 
 
 def render(found: Evaluation, *, paper_table: bool = False) -> str:

@@ -7,15 +7,15 @@ from functools import cache, partial
 import numpy as np
 
 from quatsal.arrays import Bytes
-from quatsal.cores import usable_cores
+from quatsal.evaluation.contenders import Contender, Trial
+from quatsal.evaluation.data.samples import Dataset, Doubles
 from quatsal.evaluation.metrics import METRICS, ROC_STEPS
-from quatsal.evaluation.models import Model, Trial
-from quatsal.evaluation.samples import Dataset, Doubles
-from quatsal.evaluation.truth import Scores, Truths
-from quatsal.imagefile import read_image
+from quatsal.evaluation.truth import GroundTruth, Scores
+from quatsal.image.imagefile import read_image
+from quatsal.parallel import usable_cores
 
 Progress = Callable[[float, float | None], None]
-Job = tuple[Model, Sequence[str]]
+Job = tuple[Contender, Sequence[str]]
 
 _PIXELS_IN_FLIGHT = 100_000_000
 
@@ -24,7 +24,7 @@ class Scorer:
     """Scores models on one data set. Up to `keep` bytes of pictures stay decoded between passes."""
 
     def __init__(self, dataset: Dataset, keep: int = 0) -> None:
-        self.dataset, self._truths = dataset, Truths(dataset)
+        self.dataset, self._truths = dataset, GroundTruth(dataset)
         pixels = np.array([sample.size for sample in dataset.samples]).prod(axis=1)
         self._keeps = np.cumsum(3 * pixels) <= keep
         self._kept: dict[int, Bytes] = {}

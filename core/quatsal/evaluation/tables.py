@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
 from quatsal.evaluation.bootstrap import Estimate
+from quatsal.evaluation.comparison import Evaluation
 from quatsal.evaluation.metrics import METRICS
-from quatsal.evaluation.results import Evaluation
+from quatsal.files.spreadsheet import inert
 from quatsal.settings import DESCRIPTIONS, as_text
 
 Rows = list[list[str]]
@@ -27,7 +28,7 @@ def means(found: Evaluation) -> Rows:
 def comparison(found: Evaluation) -> Rows:
     """A header, and the models ranked by the first metric, each paired with the best."""
     name = found.metrics[0]
-    rows = [["", METRICS[name].label, "95% interval", "Less the best", "95% interval"]]
+    rows = [["", METRICS[name].label, "95% interval", "Difference from the best", "95% interval"]]
     for row in (*found.ranked, *found.references):
         score, gap = row.scores[name], row.differences[name]
         paired = ["best", ""] if row is found.best else [f"{gap.mean:+z.4f}", interval(gap, "+")]
@@ -65,9 +66,4 @@ def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:
     writer.writerow([*keys, *DESCRIPTIONS])
     for row in rows:
         cells = [*(row[key] for key in keys), *map(as_text, (row["settings"] or {}).values())]
-        writer.writerow([*map(_inert, cells), *[""] * len(DESCRIPTIONS) * (not row["settings"])])
-
-
-def _inert(cell: object) -> object:
-    """Mark text that a spreadsheet would otherwise run as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+        writer.writerow([*map(inert, cells), *[""] * len(DESCRIPTIONS) * (not row["settings"])])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Shape
 from quatsal.evaluation import metrics
-from quatsal.evaluation.samples import Dataset, DatasetError, Doubles
+from quatsal.evaluation.data.samples import Dataset, DatasetError, Doubles
 
 MAX_NEGATIVES = 2**14
 """Past this many fixations in a set, an evenly spread subset serves as the shuffled negatives."""
@@ -21,7 +21,7 @@ Scores = dict[str, float | Doubles]
 _PER_FIXATION = ("shuffled_auc", "auc", "nss", "shuffled_roc", "roc")
 
 
-class Truths:
+class GroundTruth:
     """The `Truth` of each sample of a data set, by its index. Any thread may ask."""
 
     def __init__(self, dataset: Dataset) -> None:

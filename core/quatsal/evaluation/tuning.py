@@ -8,10 +8,10 @@ import numpy as np
 
 from quatsal.errors import SettingsError
 from quatsal.evaluation.bootstrap import Estimate, estimate
-from quatsal.evaluation.datasets import Location, load_dataset
+from quatsal.evaluation.contenders import Detecting, in_effect
+from quatsal.evaluation.data.datasets import Location, load_dataset
+from quatsal.evaluation.data.samples import Dataset, DatasetError, Doubles, count
 from quatsal.evaluation.metrics import METRICS
-from quatsal.evaluation.models import Detecting, in_effect
-from quatsal.evaluation.samples import Dataset, DatasetError, Doubles, count
 from quatsal.evaluation.scoring import Progress, Scorer
 from quatsal.settings import MAX_SIDE, Settings, choose
 

@@ -1,20 +1,16 @@
 """The capture thread: plays a source in real time, and keeps only its newest frame."""
 
-import math
 import threading
 from time import perf_counter
 from typing import Literal, Self
 
 from quatsal.media.frame import Frame
-from quatsal.media.source import INSTANT, Source
+from quatsal.media.pace import Pace
+from quatsal.media.sources.base import INSTANT, Source
 
 Status = Literal["playing", "paused", "reconnecting", "ended", "stopped"]
 
 _POLL = 0.1
-_LATE = 0.25
-"""A file that falls this many seconds behind goes on from there, and does not race to catch up."""
-_CATCH_UP = 0.75
-"""After a smaller delay, frames come this share of their interval apart, and not in a burst."""
 
 
 class Capture:
@@ -38,8 +34,7 @@ class Capture:
         self._steps = self._dropped = 0
         # Only the thread uses these.
         self._upcoming: Frame | None = None
-        self._position, self._published = 0.0, -math.inf
-        self._zero: float | None = None
+        self._position, self._pace = 0.0, Pace()
 
     @property
     def dropped(self) -> int:
@@ -57,6 +52,10 @@ class Capture:
             if self._paused:
                 return "paused"
             return "reconnecting" if self.source.reconnecting else "playing"
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("ended", "stopped")
 
     def start(self) -> Self:
         if self._thread.ident is None:
@@ -147,7 +146,7 @@ class Capture:
     def _advance(self) -> None:
         with self._changed:
             while not self._ordered() and (self._paused or self._ended):
-                self._zero = None
+                self._pace.restart()
                 self._changed.wait()
             target, self._target = self._target, None
             step = 0 if target is not None else (self._steps > 0) - (self._steps < 0)
@@ -158,7 +157,7 @@ class Capture:
             target = self._position - 10 * INSTANT
         if target is not None:
             self.source.seek(target)
-            self._upcoming = self._zero = None
+            self._upcoming = None
         frame = self._upcoming = self._upcoming or self.source.read(_POLL)
         if frame is None:
             if self.source.ended:
@@ -170,18 +169,16 @@ class Capture:
 
     def _wait_for(self, frame: Frame, *, at_once: bool) -> bool:
         """Wait until the frame is due. False if something else was asked for meanwhile."""
-        now = perf_counter()
-        if at_once or self._zero is None or now > self._zero + frame.position + _LATE:
-            self._zero, self._published = now - frame.position, -math.inf
-        soonest = self._published + _CATCH_UP * (frame.position - self._position)
-        frame.captured = max(self._zero + frame.position, soonest, now)
+        if at_once:
+            self._pace.restart()
+        frame.captured = self._pace.due(frame.position)
         with self._changed:
             return at_once or not self._changed.wait_for(
-                lambda: self._ordered() or self._paused, frame.captured - now
+                lambda: self._ordered() or self._paused, frame.captured - perf_counter()
             )
 
     def _publish(self, frame: Frame) -> None:
-        self._published = frame.captured
+        self._pace.given(frame.position, frame.captured)
         with self._changed:
             if self._newest is not None and self._newest.epoch == frame.epoch:
                 self._dropped += not self._paused
@@ -191,8 +188,7 @@ class Capture:
     def _finish(self) -> None:
         if self.loop and self.source.seekable and self._position > 0:
             self.source.seek(0)
-            if self._zero is not None:  # the last frame keeps its time on the screen
-                self._zero += self._position + 1 / (self.source.rate or 1)
+            self._pace.rewind(1 / (self.source.rate or 1))
             with self._changed:
                 self._steps += self._paused
             return

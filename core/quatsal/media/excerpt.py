@@ -1,4 +1,4 @@
-"""Working through a source, or a part of it, without dropping a frame."""
+"""A source, or a part of it, as a feed of the frame loop."""
 
 import math
 import threading
@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from time import perf_counter
 
 from quatsal.detector import Detector
+from quatsal.media.capture import Capture
 from quatsal.media.frame import Frame
-from quatsal.media.source import INSTANT, Source, SourceError
-from quatsal.result import Saliency
+from quatsal.media.loop import FrameLoop
+from quatsal.media.pace import Pace
+from quatsal.media.sources.base import INSTANT, Source, SourceError
+from quatsal.result.saliency import Saliency
 
-_POLL = 0.1
 _BACKLOG_PIXELS = 80_000_000
 
 
@@ -19,7 +21,8 @@ _BACKLOG_PIXELS = 80_000_000
 class Excerpt:
     """The frames of `source` from `start` for `duration` seconds, or until `stop` is set.
 
-    `notify` is told when a live source is lost and when it is back.
+    `notify` is told when a live source is lost and when it is back. No frame is dropped,
+    unless they come through a `capture` that plays the source in real time.
     """
 
     source: Source
@@ -27,6 +30,7 @@ class Excerpt:
     duration: float | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     notify: Callable[[str], None] = lambda message: None
+    capture: Capture | None = None
 
     def __post_init__(self) -> None:
         source = self.source
@@ -34,7 +38,12 @@ class Excerpt:
             raise self._too_late()
         if self.start and (source.seekable or source.kind == "demo"):
             source.seek(self.start, count=True)
-        source.backlog = _BACKLOG_PIXELS
+        source.backlog = 0 if self.capture else _BACKLOG_PIXELS
+        self.ended = self._lost = self._given = False
+        self._zero: float | None = None
+        # With no end in sight, the demo scene would fill the disk as fast as it can be drawn.
+        unbounded = source.endless and not (source.live or self.duration or self.capture)
+        self._pace = Pace() if unbounded else None
 
     @property
     def frames(self) -> float | None:
@@ -44,41 +53,45 @@ class Excerpt:
         rate = self.source.rate or (1 if self.source.kind == "images" else None)
         return max(round(seconds * rate), 1) if rate and seconds < math.inf else None
 
-    def __iter__(self) -> Iterator[Frame]:
-        source, end = self.source, self.start + (self.duration or math.inf)
-        # With no end in sight, the demo scene would fill the disk as fast as it can be drawn.
-        paced = source.endless and not source.live and self.duration is None
-        zero, lost, given = None, False, False
-        while not self.stop.is_set():
-            frame = source.read(_POLL)
-            if source.reconnecting != lost:
-                lost = not lost
-                self.notify(f"{source.name}: {'lost; reconnecting' if lost else 'connected again'}")
-            if frame is None:
-                zero = perf_counter() if zero is None and lost else zero
-                if source.ended or (lost and zero is not None and perf_counter() > zero + end):
-                    break
-                continue
-            if not given:
-                zero = perf_counter() - frame.position
-            if frame.position >= end - INSTANT:
-                break
-            if frame.position >= self.start - INSTANT:
-                if paced and zero is not None:
-                    self.stop.wait(zero + frame.position - perf_counter())
-                given = True
-                yield frame
-        if not given and not self.stop.is_set():
-            raise SourceError(f"{source.name}: gave no frames") if lost else self._too_late()
+    def read(self, timeout: float | None = None) -> Frame | None:
+        """The next frame, or None if there is none yet or the excerpt has `ended`."""
+        feed, end = self.capture or self.source, self.start + (self.duration or math.inf)
+        frame = feed.read(timeout)
+        self._follow_connection()
+        if frame is None:
+            overdue = self._lost and self._zero is not None and perf_counter() > self._zero + end
+            self.ended = feed.ended or overdue
+        else:
+            if not self._given:
+                self._zero = perf_counter() - frame.position
+            self.ended = frame.position >= end - INSTANT
+        if self.ended and not self._given:
+            name = self.source.name
+            raise SourceError(f"{name}: gave no frames") if self._lost else self._too_late()
+        if frame is None or self.ended or frame.position < self.start - INSTANT:
+            return None
+        if self._pace:
+            self.stop.wait(self._pace.due(frame.position) - perf_counter())
+        self._given = True
+        return frame
 
-    def results(self, detector: Detector) -> Iterator[tuple[Frame, Saliency]]:
-        """Each frame with its saliency."""
-        epoch = None
-        for frame in self:
-            if frame.epoch != epoch:
-                epoch = frame.epoch
-                detector.reset()
-            yield frame, detector(frame.picture, frame.time)
+    def results(self, detector: Detector) -> FrameLoop[Saliency]:
+        """Each frame with its saliency. Iterate over it, or `run` it into sinks."""
+        return FrameLoop(
+            self, lambda frame: detector(frame.picture, frame.time), detector.reset, stop=self.stop
+        )
+
+    def __iter__(self) -> Iterator[Frame]:
+        frames = FrameLoop(self, lambda frame: None, lambda: None, stop=self.stop)
+        return (frame for frame, _ in frames)
+
+    def _follow_connection(self) -> None:
+        if self.source.reconnecting != self._lost:
+            self._lost = not self._lost
+            news = "lost; reconnecting" if self._lost else "connected again"
+            self.notify(f"{self.source.name}: {news}")
+        if self._lost and self._zero is None:
+            self._zero = perf_counter()
 
     def _too_late(self) -> SourceError:
         span = f"from {self.start:g} s" + (f" for {self.duration:g} s" if self.duration else "")

@@ -5,18 +5,11 @@ from functools import cached_property
 from time import perf_counter
 
 from quatsal.arrays import Bytes
-from quatsal.yuv import YuvImage
-
-Picture = Bytes | YuvImage
-Size = tuple[int, int]
-"""Width, then height."""
+from quatsal.image.picture import Picture, Size, size_of
+from quatsal.image.yuv import YuvImage
 
 SLIDE_SECONDS = 1.0
 """How long each photograph of a folder is shown when no rate is given."""
-
-
-def size_of(picture: Picture) -> Size:
-    return picture.shape[1], picture.shape[0]
 
 
 @dataclass(eq=False)
@@ -38,7 +31,7 @@ class Frame:
     def image(self) -> Bytes:
         """The picture as uint8 BGR, of shape (height, width, 3)."""
         if isinstance(self.picture, YuvImage):
-            from quatsal.media.convert import to_bgr
+            from quatsal.image.convert import to_bgr
 
             return to_bgr(self.picture)
         return self.picture

@@ -5,17 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from quatsal.drawing.palette import COLORMAPS, STYLES
 from quatsal.errors import SettingsError
-from quatsal.palette import COLORMAPS, STYLES
-from quatsal.settings import DESCRIPTIONS, Settings, as_text, choose
+from quatsal.settings import Settings, choose
+from quatsal.wording import in_words, telling
 
 if TYPE_CHECKING:
-    from quatsal.media.frame import Picture
-    from quatsal.result import Saliency
+    from quatsal.image.picture import Picture
+    from quatsal.result.saliency import Saliency
 
 LAYOUTS = (*STYLES, "side-by-side")
 MAX_PEAKS = 99
 MAX_WIDTH = 8192
+_CAPTIONED = ("algorithm", "color_space", "weights", "motion", "transform", "mode")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,20 +49,18 @@ class Layout:
                 raise SettingsError(f"{name} must be from {low} to {high}, not {value}")
 
     def __call__(self, picture: Picture, result: Saliency) -> Picture:
-        from quatsal.media.painter import paint
+        from quatsal.drawing import painter
 
-        return paint(self, picture, result)
+        picture = painter.scaled(picture, self.width) if self.width else picture
+        canvas, drawn = painter.heated(picture, result, self.style, self.colormap, self.opacity)
+        painter.mark(drawn, result, self.peaks, self.boxes)
+        if self.inset:
+            painter.inset_motion(drawn, result)
+        if self.caption:
+            painter.caption(drawn, caption_of(result.settings))
+        return canvas
 
 
-def describe(settings: Settings) -> str:
+def caption_of(settings: Settings) -> str:
     """The algorithm and the settings that shape its map, in one line."""
-    values = settings.as_dict() | {"weights": settings.channel_weights}
-    shown = {"color_space", "weights", "motion", "transform", "mode", *settings.changed()}
-    return "  ·  ".join(
-        [settings.entry.label]
-        + [
-            f"{description.label.lower()} {as_text(values[name])}"
-            for name, description in DESCRIPTIONS.items()
-            if name in shown & settings.entry.uses - {"algorithm"}
-        ]
-    )
+    return in_words(telling(settings.replace(weights=settings.channel_weights), _CAPTIONED))

@@ -10,11 +10,11 @@ from typing import Self
 import av
 
 from quatsal.errors import SettingsError
-from quatsal.media.convert import to_video_frame
-from quatsal.media.encoder import Encoder
-from quatsal.media.formats import format_of
-from quatsal.media.frame import Picture
-from quatsal.media.outputs import Name, Output, OutputError
+from quatsal.files.outputs import Name, Output, OutputError
+from quatsal.image.convert import to_video_frame
+from quatsal.image.picture import Picture
+from quatsal.media.encoding.encoder import Encoder
+from quatsal.media.encoding.formats import format_of
 from quatsal.media.sound import Piece, Sound
 
 _USUAL_RATE = 30.0

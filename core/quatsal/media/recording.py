@@ -1,14 +1,49 @@
 """From a source to an annotated video."""
 
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
 from quatsal.detector import Detector
+from quatsal.files.outputs import Name
+from quatsal.image.picture import Picture
 from quatsal.media.excerpt import Excerpt
-from quatsal.media.frame import SLIDE_SECONDS
+from quatsal.media.frame import SLIDE_SECONDS, Frame
 from quatsal.media.layout import Layout
-from quatsal.media.outputs import Name
+from quatsal.media.loop import Counter
 from quatsal.media.recorder import Recorder
 from quatsal.media.steady import Steady
+from quatsal.result.saliency import Saliency
+
+R = TypeVar("R")
+
+
+class Film(Generic[R]):
+    """A sink that records `draw(frame, result)`, with the excerpt's timing and sound."""
+
+    def __init__(
+        self,
+        excerpt: Excerpt,
+        path: Name,
+        draw: Callable[[Frame, R], Picture],
+        *,
+        sound: bool = True,
+        overwrite: bool = False,
+    ) -> None:
+        source, self._excerpt, self._draw = excerpt.source, excerpt, draw
+        self.recorder = Recorder(
+            path,
+            overwrite=overwrite,
+            inputs=source.files,
+            rate=source.rate or (None if source.live else 1 / SLIDE_SECONDS),
+            sound=source.sound if sound else None,
+            start=None if excerpt.start else 0.0,
+        )
+
+    def write(self, frame: Frame, result: R) -> None:
+        self.recorder.write(self._draw(frame, result), frame.position)
+
+    def close(self) -> None:
+        self.recorder.close(all_sound=self._excerpt.ended and self._excerpt.duration is None)
 
 
 def record(
@@ -26,20 +61,13 @@ def record(
 
     FFmpeg's threads decode, this thread computes and draws, and the recorder's encodes.
     """
-    source, layout, filter = excerpt.source, layout or Layout(), Steady()
-    total = excerpt.frames
-    with Recorder(
-        path,
-        overwrite=overwrite,
-        inputs=source.files,
-        rate=source.rate or (None if source.live else 1 / SLIDE_SECONDS),
-        sound=source.sound if sound else None,
-        start=None if excerpt.start else 0.0,
-    ) as recorder:
-        for frame, result in excerpt.results(detector or Detector()):
-            if steady and frame.time is not None:
-                result = filter(result, frame.time)
-            recorder.write(layout(frame.picture, result), frame.position)
-            progress(recorder.frames, total)
-        recorder.close(all_sound=source.ended and excerpt.duration is None)
-    return recorder
+    layout, steadied = layout or Layout(), Steady()
+
+    def draw(frame: Frame, result: Saliency) -> Picture:
+        if steady and frame.time is not None:
+            result = steadied(result, frame.time)
+        return layout(frame.picture, result)
+
+    film = Film(excerpt, path, draw, sound=sound, overwrite=overwrite)
+    excerpt.results(detector or Detector()).run(film, Counter(progress, excerpt.frames))
+    return film.recorder

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from quatsal.arrays import Floats
-from quatsal.result import Saliency
+from quatsal.result.saliency import Saliency
 
 _SETTLE_SECONDS = 0.4
 """The time constant of the average, where the picture is still."""

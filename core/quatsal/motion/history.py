@@ -1,8 +1,10 @@
 """A stream's recent past, and the motion channel that comes from it."""
 
+import math
 from bisect import bisect
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy import float32 as f32
@@ -33,12 +35,20 @@ class _Past:
 
 
 class History:
-    """Remembers the luma of the last few frames."""
+    """Remembers the luma of the last few frames, and keeps the algorithms' memories."""
 
     def __init__(self) -> None:
+        self.time = math.nan
+        self.motion: Floats | None = None
+        """Of the latest frame; None if nothing moves."""
+        self.cut = False
+        self.recalled: dict[object, Any] = {}
+        """What each algorithm remembered after the frame before."""
+        self.learned: dict[object, Any] = {}
+        """What each remembers after the latest frame."""
         self._frames: list[_Past] = []
         self._frame_size = (0, 0)
-        self._motion: Floats | None = None
+        self._last_motion: Floats | None = None
 
     def advance(
         self,
@@ -47,35 +57,37 @@ class History:
         frame_size: tuple[int, int],
         pose: Pose | None,
         stabilize: bool,
-    ) -> Floats | None:
-        """Add a frame on the grid and return its motion, or None if nothing moves."""
+    ) -> None:
+        """Add a frame on the grid. With the latest time again, it replaces that frame."""
         frames, shape = self._frames, rgb.shape[1:]
-        if frames:
-            last = frames[-1]
-            if frame_size != self._frame_size or not 0 <= time - last.time <= LONGEST_GAP:
+        again = time == self.time and frame_size == self._frame_size
+        if again and frames[-1].luma.shape != shape:
+            # A new grid: the past is no use to later frames, but a paused one keeps its motion.
+            self.motion = None if self._last_motion is None else resize(self._last_motion, shape)
+            return
+        if again:
+            frames.pop()
+        else:
+            self.cut, self.recalled, self.learned = False, self.learned, {}
+            follows = frame_size == self._frame_size and 0 < time - self.time <= LONGEST_GAP
+            if not follows or frames[-1].luma.shape != shape:
                 frames.clear()
-            elif last.luma.shape != shape:
-                # A new grid: the past is no use to later frames, but a paused one keeps its motion.
-                if time == last.time:
-                    return None if self._motion is None else resize(self._motion, shape)
-                frames.clear()
-            elif time == last.time:
-                frames.pop()
-        self._frame_size = frame_size
+        self.time, self._frame_size = time, frame_size
 
         luma = np.empty(shape, f32)
         if _take_luma(rgb, frames[-1].luma if frames else luma, luma) > _CHANGED_AT_A_CUT:
             before = _seen_from(frames[-1], luma, pose)
             if _changed(luma, before) > _CHANGED_AT_A_CUT and is_cut(before, luma):
+                self.cut = True
                 frames.clear()
+        if not frames:
+            self.recalled = {}
         if pose is None and stabilize:
             pose = camera_shift(frames[-1].luma, luma) if frames else np.eye(3)
             if frames and frames[-1].pose is not None:
                 pose = pose @ frames[-1].pose
-
-        self._motion = self._compare(luma, time, pose) if frames else None
+        self.motion = self._last_motion = self._compare(luma, time, pose) if frames else None
         frames.append(_Past(time, luma, pose))
-        return self._motion
 
     def _compare(self, luma: Floats, time: float, pose: Pose | None) -> Floats | None:
         frames = self._frames

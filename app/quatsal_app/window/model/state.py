@@ -4,8 +4,8 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Self
 
+from quatsal.drawing.palette import COLORMAPS, STYLES
 from quatsal.errors import SettingsError
-from quatsal.palette import COLORMAPS, STYLES
 from quatsal.registry import ALGORITHMS
 from quatsal.settings import Settings
 
@@ -18,7 +18,7 @@ LIMITS = {"opacity": (0, 1), "peak_count": (1, 10), "inside_height": (0, 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class State:
+class WindowState:
     """The field names are the keys of the stored file, so they never change."""
 
     panes: tuple[Settings, ...] = (Settings(),)

@@ -9,10 +9,10 @@ from typing import Any
 
 import platformdirs
 
-from quatsal.files import replace_text
+from quatsal.files.text import replace_text
 from quatsal.settings import Settings
-from quatsal_app.window.model.reports import Notice
-from quatsal_app.window.model.state import State
+from quatsal_app.window.model.state import WindowState
+from quatsal_app.window.model.updates import Notice
 
 VERSION = 1
 MAX_BYTES = 1 << 20
@@ -23,35 +23,35 @@ def default_path() -> Path:
     return Path(folder, "window.json")
 
 
-def load(path: Path) -> tuple[State, Notice | None]:
+def load(path: Path) -> tuple[WindowState, Notice | None]:
     """Read the state. A file that cannot be used is set aside, and the notice says where."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError("it is too large")
         return _parse(json.loads(path.read_bytes())), None
     except (FileNotFoundError, NotADirectoryError):
-        return State(), None
+        return WindowState(), None
     except (OSError, ValueError, TypeError, RecursionError) as error:
         text = f"The saved settings could not be read ({error}), so these are the defaults."
     try:
         names = (path.with_suffix(f".unread-{number}.json") for number in itertools.count(1))
         kept = path.rename(next(name for name in names if not name.exists()))
     except OSError:
-        return State(), Notice(text, "warning")
-    return State(), Notice(f"{text} The file is kept as {kept.name}.", "warning", file=kept)
+        return WindowState(), Notice(text, "warning")
+    return WindowState(), Notice(f"{text} The file is kept as {kept.name}.", "warning", file=kept)
 
 
-def save(state: State, path: Path) -> None:
+def save(state: WindowState, path: Path) -> None:
     """Write the state. The file is replaced only once the new one is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     replace_text(path, json.dumps({"version": VERSION} | dataclasses.asdict(state), indent=2))
 
 
-def _parse(values: object) -> State:
+def _parse(values: object) -> WindowState:
     if not isinstance(values, dict) or values.pop("version", None) != VERSION:
         raise ValueError("they are not in a format that this release knows")
     fields: dict[str, Any] = {
         key: tuple(item) if isinstance(item, list) else item for key, item in values.items()
     }
     panes = tuple(Settings().replace(**pane) for pane in fields.pop("panes", [{}]))
-    return State(panes=panes, **fields)
+    return WindowState(panes=panes, **fields)

@@ -7,13 +7,13 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
 from PyQt6.QtWidgets import QWidget
 
-from quatsal.palette import STYLES
+from quatsal.drawing.palette import STYLES
 from quatsal.registry import ALGORITHMS
 from quatsal.settings import Settings
-from quatsal_app.window.icons import icon
-from quatsal_app.window.model.reports import Notice
+from quatsal_app.qt.icons import icon
 from quatsal_app.window.model.state import LAYERS, MAX_PANES, THEMES
-from quatsal_app.window.widgets.errands import Errands
+from quatsal_app.window.model.updates import Notice
+from quatsal_app.window.widgets.dialogs import Dialogs
 from quatsal_app.window.widgets.link import Link
 from quatsal_app.window.work.worker import Worker
 
@@ -34,21 +34,21 @@ _PANE_WORDS = ("One pane", "Compare two", "Compare three", "Compare four")
 class Actions(dict[str, QAction]):
     """The actions by name. One of several choices is named like "style.heatmap"."""
 
-    def __init__(self, link: Link, worker: Worker, errands: Errands, window: QWidget) -> None:
+    def __init__(self, link: Link, worker: Worker, dialogs: Dialogs, window: QWidget) -> None:
         self._model, self._window = link.model, window
         model, add = link.model, self._add
-        add("file", "Open &file…", errands.open_file, "Ctrl+O", "file")
-        add("folder", "Open f&older…", errands.open_folder, "Ctrl+Shift+O", "folder")
-        add("url", "Open &stream…", errands.open_url, "Ctrl+U", "stream")
+        add("file", "Open &file…", dialogs.open_file, "Ctrl+O", "file")
+        add("folder", "Open f&older…", dialogs.open_folder, "Ctrl+Shift+O", "folder")
+        add("url", "Open &stream…", dialogs.open_url, "Ctrl+U", "stream")
         add("demo", "&Demo scene", partial(worker.open, "demo"), "Ctrl+D", "demo")
         add("record", "&Record", worker.toggle_recording, "Ctrl+R", "record")
         add("snapshot", "S&napshot", worker.snapshot, "Ctrl+T", "snapshot")
-        add("output", "Save recordings and snapshots &in…", errands.choose_folder)
+        add("output", "Save recordings and snapshots &in…", dialogs.choose_folder)
         add("quit", "&Quit", window.close, "Ctrl+Q")
-        add("load", "&Load preset…", errands.load_preset, "Ctrl+L")
-        add("save", "&Save preset…", errands.save_preset, "Ctrl+S")
-        add("command", "Copy as &command", errands.copy_command, "Ctrl+Shift+C")
-        add("python", "Copy as &Python", errands.copy_python, "Ctrl+Shift+P")
+        add("load", "&Load preset…", dialogs.load_preset, "Ctrl+L")
+        add("save", "&Save preset…", dialogs.save_preset, "Ctrl+S")
+        add("command", "Copy as &command", dialogs.copy_command, "Ctrl+Shift+C")
+        add("python", "Copy as &Python", dialogs.copy_python, "Ctrl+Shift+P")
         add("next", "&Next algorithm", partial(self._turn_algorithm, 1), "]")
         add("previous", "Pre&vious algorithm", partial(self._turn_algorithm, -1), "[")
         add("reset", "&Reset to defaults", lambda: model.configure(**Settings().as_dict()))
@@ -61,7 +61,7 @@ class Actions(dict[str, QAction]):
         add("pane", "Select the ne&xt pane", self._next_pane, "N")
         add("fullscreen", "&Full screen", self._toggle_full_screen, "F;F11", "fullscreen")
         add("escape", "Leave full screen", self._toggle_full_screen, "Esc").setEnabled(False)
-        add("about", "&About quatsal", errands.about)
+        add("about", "&About quatsal", dialogs.about)
         for name, (text, keys, shape) in _SWITCHES.items():
             add(name, text, partial(self._flip, name), keys, shape).setCheckable(True)
         self._choices("style", {name: str(key) for key, name in enumerate(STYLES, 1)})

@@ -6,8 +6,8 @@ from PyQt6.QtCore import QEvent, QObject, Qt, QTimer, QUrl
 from PyQt6.QtGui import QAction, QDesktopServices
 from PyQt6.QtWidgets import QFrame, QLabel, QProgressBar, QPushButton, QWidget
 
-from quatsal_app.window.icons import icon
-from quatsal_app.window.parts import column, holder, label, row, styled, tool_button
+from quatsal_app.qt.controls import column, holder, label, row, styled, tool_button
+from quatsal_app.qt.icons import icon
 from quatsal_app.window.widgets.link import Link
 
 _MARGIN = 26

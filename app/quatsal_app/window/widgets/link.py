@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PyQt6.QtCore import QObject, pyqtSignal, pyqtSlot
 
-from quatsal_app.window.model.model import Model
+from quatsal_app.window.model.observed import Model
 
 
 class Link(QObject):

@@ -4,12 +4,12 @@ from PyQt6.QtCore import QEvent, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PyQt6.QtWidgets import QWidget
 
-from quatsal_app.window.images import to_qimage
-from quatsal_app.window.model import wording
-from quatsal_app.window.model.model import Model
-from quatsal_app.window.model.reports import Shot, View
-from quatsal_app.window.theme import colors, font
-from quatsal_app.window.widgets import marks
+from quatsal_app.qt.qimages import to_qimage
+from quatsal_app.qt.theme import colors, font
+from quatsal_app.window.model import readouts
+from quatsal_app.window.model.observed import Model
+from quatsal_app.window.model.updates import Shot, View
+from quatsal_app.window.widgets import annotations
 
 CAPTION = 28
 _RADIUS = 8
@@ -31,7 +31,7 @@ class Pane(QWidget):
         self.pointer: tuple[float, float] | None = None
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.setAccessibleName(f"Pane {wording.PANE_NAMES[index]}")
+        self.setAccessibleName(f"Pane {readouts.PANE_NAMES[index]}")
 
     @property
     def picture(self) -> QRectF:
@@ -52,18 +52,17 @@ class Pane(QWidget):
         area, state = self.picture, self._model.state
         painter.drawImage(area, to_qimage(view.image))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        marks.draw_boxes(painter, area, view)
-        marks.draw_peaks(painter, area, view)
+        annotations.draw_marks(painter, area, view)
         if view.remark:
-            marks.draw_remark(painter, area, view.remark)
+            annotations.draw_remark(painter, area, view.remark)
         selected = self._index == state.selected
         if state.legend and selected and state.style != "spotlight":
             value = view.value_at(*self.pointer) if self.pointer else None
-            marks.draw_legend(painter, area, view, to_qimage(shot.ramp), value)
+            annotations.draw_legend(painter, area, view, to_qimage(shot.ramp), value)
         if self.pointer:
-            marks.draw_probe(painter, area, view, *self.pointer)
+            annotations.draw_probe(painter, area, view, *self.pointer)
         if self.rounded:
-            marks.round_corners(painter, area, _RADIUS, colors().stage)
+            annotations.round_corners(painter, area, _RADIUS, colors().stage)
         if selected and self.caption:
             path = QPainterPath()
             path.addRoundedRect(area.adjusted(1, 1, -1, -1), _RADIUS - 1, _RADIUS - 1)
@@ -78,14 +77,16 @@ class Pane(QWidget):
         painter.fillPath(badge, QColor(theme.accent if selected else theme.raised))
         painter.setFont(font(11, QFont.Weight.Bold))
         painter.setPen(QColor(theme.panel if selected else theme.text))
-        name = wording.PANE_NAMES[self._index]
+        name = readouts.PANE_NAMES[self._index]
         painter.drawText(badge.boundingRect(), Qt.AlignmentFlag.AlignCenter, name)
         line.setLeft(26)
 
-        details = wording.describe(view.settings, [other.settings for other in shot.views])
-        marks.write(painter, line, view.settings.entry.label, theme.text, strong=True)
-        marks.write(painter, line, wording.milliseconds(view.latency), theme.muted, last=True)
-        marks.write(painter, line, details, theme.muted)
+        details = readouts.pane_details(view.settings, [other.settings for other in shot.views])
+        annotations.write(painter, line, view.settings.entry.label, theme.text, strong=True)
+        annotations.write(
+            painter, line, readouts.milliseconds(view.latency), theme.muted, last=True
+        )
+        annotations.write(painter, line, details, theme.muted)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         area = self.picture

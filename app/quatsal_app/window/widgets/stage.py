@@ -6,11 +6,11 @@ from PyQt6.QtCore import QRect, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
+from quatsal_app.qt.theme import colors, font
 from quatsal_app.window.model.meter import Meter
-from quatsal_app.window.model.reports import Playback, Shot
 from quatsal_app.window.model.state import MAX_PANES
 from quatsal_app.window.model.tiling import tile
-from quatsal_app.window.theme import colors, font
+from quatsal_app.window.model.updates import Playback, Shot
 from quatsal_app.window.widgets.link import Link
 from quatsal_app.window.widgets.pane import CAPTION, Pane
 

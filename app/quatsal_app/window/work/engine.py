@@ -8,16 +8,20 @@ from time import perf_counter
 import cv2
 import numpy as np
 
-from quatsal.drawing import colors
-from quatsal.media.frame import Frame, Picture, Size
-from quatsal_app.window.fit import fit
-from quatsal_app.window.model.model import Model
-from quatsal_app.window.model.reports import Shot
-from quatsal_app.window.model.state import State
+from quatsal.drawing.heatmap import colors
+from quatsal.image.picture import Picture, Size
+from quatsal.media.frame import Frame
+from quatsal.media.loop import FrameLoop
+from quatsal_app.qt.screen_fit import fit
+from quatsal_app.window.model.observed import Model
+from quatsal_app.window.model.state import WindowState
+from quatsal_app.window.model.updates import Shot
 from quatsal_app.window.work import quaternion
-from quatsal_app.window.work.lane import Lane
-from quatsal_app.window.work.output import Output, compose
+from quatsal_app.window.work.pane_detector import PaneDetector
 from quatsal_app.window.work.player import Player
+from quatsal_app.window.work.saving import Saver, compose
+
+_POLL = 0.25
 
 
 class Engine:
@@ -28,79 +32,84 @@ class Engine:
         cv2.setNumThreads(max(cv2.getNumberOfCPUs() // 4, 1))
         self._model = model
         self.player = Player(model, rate, size)
-        self._output = Output(model)
-        self._lanes: list[Lane] = []
+        self._saver = Saver(model)
+        self._panes: list[PaneDetector] = []
         self._rounds = itertools.count()
-        self._frame: Frame | None = None
+        self._loop = FrameLoop(self.player, self._analyse, self._reset)
+        self._state = model.state
+        self._mirrored = False
         self._mirror_image: Frame | None = None
-        self._stream: object = None
-        self._tried: tuple[State, Size] | None = None
+        self._tried: tuple[WindowState, Size] | None = None
         self._failed: object = None
-        self._drawn: tuple[Frame, State] | None = None
+        self._drawn: tuple[Frame, WindowState] | None = None
 
     def turn(self) -> None:
         """Wait for a frame or a change, and draw it."""
-        if fresh := self.player.read():
-            self._frame, self._mirror_image = fresh, None
+        if fresh := self._loop.advance(_POLL):
+            self._mirror_image = None
         state, viewport = request = self._model.state, self._model.viewport
         # What failed would fail on every frame, so it waits for a new setting or source.
         attempt = state, self.player.opened
         try:
-            if self._frame and (fresh or request != self._tried) and attempt != self._failed:
+            if self.player.opened and (fresh or request != self._tried) and attempt != self._failed:
                 self._tried, self._failed, self._drawn = request, attempt, None
-                frame = self._analyse(self._frame, state)
+                self._state = state
+                _, frame = self._loop.look()
                 self._model.publish(shot=self._draw(frame, state, viewport))
                 self._failed, self._drawn = None, (frame, state)
                 if self._model.recording:
                     moment = fresh.captured if fresh else perf_counter()
-                    self._output.write(self._compose(frame, state), moment)
+                    self._saver.write(self._compose(frame, state), moment)
         finally:
             self.player.report()
 
     def toggle_recording(self) -> None:
         if self._model.recording:
-            self._output.stop()
+            self._saver.stop()
         elif self._drawn:
-            self._output.start(self._compose(*self._drawn))
+            self._saver.start(self._compose(*self._drawn))
 
     def snapshot(self) -> None:
         if self._drawn:
-            self._output.snapshot(self._compose(*self._drawn))
+            self._saver.snapshot(self._compose(*self._drawn))
 
     def close(self) -> None:
         try:
-            self._output.stop()
+            self._saver.stop()
         finally:
             self.player.close()
 
-    def _analyse(self, frame: Frame, state: State) -> Frame:
+    def _reset(self) -> None:
+        for pane in self._panes:
+            pane.reset()
+
+    def _analyse(self, frame: Frame) -> Frame:
         """Run every pane's detector, and return the frame as they saw it."""
+        state = self._state
         mirrored = state.mirror and self.player.playback.kind == "camera"
         if mirrored:
             frame = self._mirror_image = self._mirror_image or _mirror(frame)
-        stream = self.player.opened, frame.epoch, mirrored
-        if stream != self._stream:
-            self._stream = stream
-            for lane in self._lanes:
-                lane.reset()
-        del self._lanes[len(state.panes) :]
-        for settings in state.panes[len(self._lanes) :]:
-            self._lanes.append(Lane(settings, self._lanes[0] if self._lanes else None))
+        if mirrored != self._mirrored:
+            self._mirrored = mirrored
+            self._reset()
+        del self._panes[len(state.panes) :]
+        for settings in state.panes[len(self._panes) :]:
+            self._panes.append(PaneDetector(settings, self._panes[0] if self._panes else None))
         # Whichever pane goes first finds the caches cold, and seems two or three times as slow.
         # So they take turns, and that turn does not count toward a pane's latency.
-        turns = deque(zip(self._lanes, state.panes, strict=True))
+        turns = deque(zip(self._panes, state.panes, strict=True))
         turns.rotate(next(self._rounds))
-        for place, (lane, settings) in enumerate(turns):
-            lane.analyse(frame, settings, timed=place > 0 or len(turns) == 1)
+        for place, (pane, settings) in enumerate(turns):
+            pane.analyse(frame, settings, timed=place > 0 or len(turns) == 1)
         return frame
 
-    def _draw(self, frame: Frame, state: State, viewport: Size) -> Shot:
+    def _draw(self, frame: Frame, state: WindowState, viewport: Size) -> Shot:
         picture = fit(frame.picture, viewport)
-        pictures = [picture, *(picture.copy() for _ in self._lanes[1:])]
-        selected = self._lanes[state.selected].result(state)
+        pictures = [picture, *(picture.copy() for _ in self._panes[1:])]
+        selected = self._panes[state.selected].result(state)
         return Shot(
             views=tuple(
-                lane.view(state, own) for lane, own in zip(self._lanes, pictures, strict=True)
+                pane.view(state, own) for pane, own in zip(self._panes, pictures, strict=True)
             ),
             panels=quaternion.panels(selected) if state.inside else (),
             ramp=colors(state.colormap)[None, :, ::-1].copy(),
@@ -111,8 +120,8 @@ class Engine:
             serial=self.player.offered,
         )
 
-    def _compose(self, frame: Frame, state: State) -> Picture:
-        return compose(frame, [lane.layer(state)[1] for lane in self._lanes], state)
+    def _compose(self, frame: Frame, state: WindowState) -> Picture:
+        return compose(frame, [pane.layer(state)[1] for pane in self._panes], state)
 
 
 def _mirror(frame: Frame) -> Frame:

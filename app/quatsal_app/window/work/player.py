@@ -4,20 +4,24 @@ import threading
 from pathlib import Path
 
 from quatsal.errors import QuatsalError
-from quatsal.media.addresses import without_secrets
-from quatsal.media.cameras import list_cameras
+from quatsal.image.picture import Size
 from quatsal.media.capture import Capture
-from quatsal.media.frame import SLIDE_SECONDS, Frame, Size
-from quatsal.media.sources import Source, is_special, open_source
-from quatsal_app.window.model.model import Model
-from quatsal_app.window.model.reports import Notice, Playback, notice_of
+from quatsal.media.frame import SLIDE_SECONDS, Frame
+from quatsal.media.sources.addresses import without_secrets
+from quatsal.media.sources.base import Source
+from quatsal.media.sources.cameras import list_cameras
+from quatsal.media.sources.kinds import is_special, open_source
+from quatsal_app.window.model.observed import Model
+from quatsal_app.window.model.updates import Notice, Playback, notice_of
 
-_POLL = 0.25
 _NO_CAMERA = "so this is the demo scene. Drop a video or a picture here to see your own."
 
 
 class Player:
     """A source is opened on a thread of its own, and the old one plays on until that succeeds."""
+
+    ended = False
+    """Never: after one source there may be another."""
 
     def __init__(self, model: Model, rate: float | None, size: Size | None) -> None:
         self._model, self._rate, self._size = model, rate, size
@@ -30,6 +34,7 @@ class Player:
         self._spec = ""
         self._held = self._new = False
         self._dropped = self._problems = 0
+        self._first_epoch = self._epoch = 0
         self._woken = threading.Event()
         self._lock = threading.Lock()
         self._opener: threading.Thread | None = None
@@ -58,7 +63,7 @@ class Player:
         if capture := self.capture:
             capture.wake()
 
-    def read(self) -> Frame | None:
+    def read(self, timeout: float | None = None) -> Frame | None:
         """Wait a moment for a frame."""
         self._adopt()
         if not (capture := self.capture):
@@ -67,15 +72,18 @@ class Player:
             return None
         capture.loop = self._model.state.loop
         try:
-            frame = capture.read(_POLL)
+            frame = capture.read(timeout)
         except Exception as error:
             self._model.tell(notice_of(error, source=self.playback.spec))
             return None
         if frame and self._new:
             self._new = False
             self.opened += 1
+            self._first_epoch = self._epoch + 1
             self.hold()  # the first frame loads kernels and makes plans
         if frame:
+            # To the loop, a change of source is one more kind of seek.
+            frame.epoch = self._epoch = self._first_epoch + frame.epoch
             dropped = capture.dropped
             self.offered += 1 + dropped - self._dropped
             self._dropped = dropped

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quatsal.arrays import Bytes
-from quatsal.drawing import colors
-from quatsal.result import Saliency
-from quatsal.spectral.fourier import spectrum
+from quatsal.drawing.heatmap import colors
+from quatsal.methods.spectral.fourier import spectrum
+from quatsal.result.saliency import Saliency
 
 _EMPTY = 1e-5
 _DECADES = 3

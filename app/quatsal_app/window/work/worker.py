@@ -8,9 +8,9 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
-from quatsal.media.addresses import is_address, without_secrets
-from quatsal_app.window.model.model import Model
-from quatsal_app.window.model.reports import notice_of
+from quatsal.media.sources.addresses import is_address, without_secrets
+from quatsal_app.window.model.observed import Model
+from quatsal_app.window.model.updates import notice_of
 
 if TYPE_CHECKING:
     from quatsal.media.capture import Capture

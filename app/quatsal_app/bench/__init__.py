@@ -1,0 +1,1 @@
+"""Timing detectors beside their peer."""

@@ -1,0 +1,46 @@
+"""What gets timed: detectors and OpenCV's peer, on frames that change from call to call."""
+
+from collections.abc import Callable
+from itertools import islice
+
+import cv2
+
+from quatsal import Detector, Saliency, Settings, open_source
+from quatsal.errors import QuatsalError
+from quatsal.image.pixels import Pixels, check_size
+
+_RATE = 30
+
+
+class Clip:
+    """Sixteen consecutive frames of a source at one size, played to and fro without end."""
+
+    def __init__(self, source: str, size: tuple[int, int], skip: int = 0) -> None:
+        check_size(*size)
+        with open_source(source) as frames:
+            self.frames: list[Pixels] = [
+                cv2.resize(frame.image, size) for frame in islice(frames, skip, skip + 16)
+            ]
+        if not self.frames:
+            raise QuatsalError("the source has no frames to time")
+
+    def feeding(self, function: Callable[[Pixels], object]) -> Callable[[int], object]:
+        """A call for `interleave` that hands `function` the next frame."""
+        cycle = self._cycle()
+        return lambda number: function(cycle[number % len(cycle)])
+
+    def detecting(self, settings: Settings, order: str = "bgr") -> Callable[[int], Saliency]:
+        """The same for a detector of its own, with times, so that motion applies."""
+        detector, cycle = Detector(settings, order=order), self._cycle()
+        return lambda number: detector(cycle[number % len(cycle)], time=number / _RATE)
+
+    def _cycle(self) -> list[Pixels]:
+        return self.frames + self.frames[-2:0:-1]
+
+
+def opencv_peer() -> Callable[[Pixels], object] | None:
+    """OpenCV contrib's spectral residual on one thread, if that variant of OpenCV is installed."""
+    if not (module := getattr(cv2, "saliency", None)):
+        return None
+    cv2.setNumThreads(1)
+    return module.StaticSaliencySpectralResidual_create().computeSaliency

@@ -1,0 +1,124 @@
+"""`quatsal evaluate`: scores against human fixations."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from quatsal.errors import SettingsError
+from quatsal.files.outputs import Output, check_outputs
+from quatsal.settings import DESCRIPTIONS, Settings
+from quatsal_app.cli import gaze_data
+from quatsal_app.cli.options import with_sweep
+from quatsal_app.cli.progress import progress_bar
+from quatsal_app.cli.source_flags import Overwrite
+
+if TYPE_CHECKING:
+    from quatsal.evaluation.comparison import Evaluation
+
+
+@with_sweep
+def command(
+    context: typer.Context,
+    folder: gaze_data.Folder,
+    sweep: list[Settings],
+    maps: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FOLDER",
+            help="Score another model's maps: grey images or NPY files named like the images. "
+            "Any detector flag scores the detector beside them.",
+        ),
+    ] = None,
+    paper_table: Annotated[
+        bool, typer.Option("--paper-table", help="Measure Table 1 of the spectral paper.")
+    ] = False,
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Any of shuffled_auc, auc, auc_judd, nss, cc, sim, kl; the first ranks the "
+            "models.  [default: all]",
+        ),
+    ] = None,
+    references: Annotated[
+        bool, typer.Option(help="Also score chance, a centre blob and the other observers.")
+    ] = True,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a page of figures, DIR/index.html.")
+    ] = None,
+    overwrite: Overwrite = False,
+    fixations: gaze_data.Fixations = None,
+    pixels_per_degree: gaze_data.PixelsPerDegree = None,
+    drop_first: gaze_data.DropFirst = None,
+    screen: gaze_data.Screen = None,
+) -> None:
+    """Score saliency against human eye tracking.
+
+    Repeat a flag, or list words and single numbers with commas, to score every combination:
+
+    \b
+      quatsal evaluate toronto --algorithm qdct,itti --scales 1 --scales 1,2
+    """
+    flagged = any(context.params[name] not in (None, (), []) for name in (*DESCRIPTIONS, "preset"))
+    if as_json and as_csv:
+        raise SettingsError("choose one of --json and --csv")
+    if paper_table and (flagged or maps or metric):
+        raise SettingsError("--paper-table has its own settings and metric, and takes no others")
+    page = report and report / "index.html"
+    check_outputs([page] if page else [], overwrite=overwrite)
+
+    from quatsal.evaluation import paper
+    from quatsal.evaluation.comparison import evaluate
+    from quatsal.evaluation.metrics import METRICS
+
+    dataset = gaze_data.read(folder, fixations, pixels_per_degree, drop_first, screen, maps or ())
+    print(*dataset.describe(), "", sep="\n", file=sys.stderr if as_json or as_csv else None)
+    metrics = ",".join(metric or METRICS).split(",")
+    if paper_table:
+        sweep, metrics, references = paper.CONFIGURATIONS, ["shuffled_auc"], False
+    elif maps and not flagged:
+        sweep = []
+    probes = []
+    if report:
+        from quatsal.evaluation.report import probes_for, render
+
+        report.mkdir(parents=True, exist_ok=True)
+        probes = probes_for(sweep)
+    with progress_bar("Scoring", "images") as progress:
+        found = evaluate(
+            dataset,
+            [*(maps or []), *sweep],
+            metrics=metrics,
+            references=references,
+            curves=bool(report),
+            probes=probes,
+            progress=progress,
+        )
+    _print(found, paper_table, as_json, as_csv)
+    if page:
+        with Output(page, overwrite=overwrite) as output:
+            output.write(render(found, paper_table=paper_table).encode())
+            output.commit()
+        print(f"Wrote {page}", file=sys.stderr)
+
+
+def _print(found: "Evaluation", as_paper: bool, as_json: bool, as_csv: bool) -> None:
+    from quatsal.evaluation import tables
+    from quatsal.evaluation.paper import PaperTable
+
+    table = PaperTable(found) if as_paper else None
+    if as_json:
+        print(json.dumps(table.records() if table else found.as_json(), indent=2))
+    elif as_csv:
+        tables.write_csv(table.records() if table else tables.records(found), sys.stdout)
+    elif table:
+        print(tables.aligned(table.rows(), str.ljust), "", *table.notes(), sep="\n")
+    else:
+        if len(found.metrics) > 1:
+            print(tables.aligned(tables.means(found)), end="\n\n")
+        print(tables.aligned(tables.comparison(found)))

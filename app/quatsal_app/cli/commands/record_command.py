@@ -1,0 +1,87 @@
+"""`quatsal record`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from quatsal.media.encoding.formats import format_of
+from quatsal.media.layout import Layout
+from quatsal.settings import Settings
+from quatsal_app.cli import source_flags as flags
+from quatsal_app.cli.options import with_settings
+from quatsal_app.cli.progress import progress_bar
+from quatsal_app.interrupts import stop_requests
+
+
+@with_settings
+def command(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="SOURCE",
+            help="A video, camera number, stream address, image, folder, glob, or 'demo'.",
+        ),
+    ],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="FILE", help="Ends in .mp4, .mkv, .webm or .gif."),
+    ],
+    settings: Settings,
+    layout: Annotated[
+        str, typer.Option(metavar="NAME", help=f"One of {flags.LAYOUT_NAMES}.")
+    ] = Layout.style,
+    colormap: flags.Colormap = Layout.colormap,
+    opacity: flags.Opacity = Layout.opacity,
+    peaks: Annotated[int, typer.Option(metavar="N", help="Mark the N strongest peaks.")] = 0,
+    boxes: Annotated[bool, typer.Option("--boxes", help="Draw a box round each region.")] = False,
+    inset: Annotated[bool, typer.Option("--inset", help="Show motion in a corner.")] = False,
+    caption: Annotated[bool, typer.Option("--caption", help="Print the settings on it.")] = False,
+    width: Annotated[int | None, typer.Option(metavar="N", help="Scale to this width.")] = None,
+    steady: Annotated[bool, typer.Option(help="Keep the heatmap from flickering.")] = True,
+    sound: Annotated[bool, typer.Option(help="Keep the source's sound.")] = True,
+    start: flags.Start = None,
+    duration: flags.Duration = None,
+    fps: flags.Fps = None,
+    resolution: flags.Resolution = None,
+    overwrite: flags.Overwrite = False,
+) -> int:
+    """Write a video with the saliency drawn on it. Ctrl-C finishes the file."""
+    format_of(output)
+    span, size = flags.parse_span(start, duration), flags.parse_resolution(resolution)
+    drawing = Layout(
+        style=layout,
+        colormap=colormap,
+        opacity=opacity,
+        peaks=peaks,
+        boxes=boxes,
+        inset=inset,
+        caption=caption,
+        width=width,
+    )
+    from quatsal.media.sources.kinds import open_source
+
+    with open_source(source, rate=fps, size=size) as opened, stop_requests() as stop:
+        from quatsal.detector import Detector
+        from quatsal.media.excerpt import Excerpt
+        from quatsal.media.recording import record
+
+        excerpt = Excerpt(opened, *span, stop=stop, notify=flags.tell)
+        with progress_bar("Recording", "frames") as progress:
+            recorder = record(
+                excerpt,
+                output,
+                Detector(settings),
+                drawing,
+                steady=steady,
+                sound=sound,
+                overwrite=overwrite,
+                progress=progress,
+            )
+    for problem in opened.problems:
+        flags.tell(problem)
+    cut_short = stop.is_set() and not (opened.endless and duration is None)
+    if recorder.frames:
+        notes = f", {opened.dropped} dropped" * bool(opened.dropped) + ", stopped early" * cut_short
+        print(f"{output}: {recorder.frames:,} frame{'s' * (recorder.frames > 1)}{notes}")
+    return stop.status if cut_short or not recorder.frames else int(bool(opened.problems))

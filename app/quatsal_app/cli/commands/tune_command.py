@@ -1,0 +1,78 @@
+"""`quatsal tune`: fits settings to a user's eye-tracking data."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from quatsal.files.outputs import OutputError, check_outputs
+from quatsal.settings import Settings, as_text
+from quatsal_app.cli import gaze_data
+from quatsal_app.cli.options import with_settings
+from quatsal_app.cli.progress import progress_bar
+from quatsal_app.cli.source_flags import Overwrite
+
+if TYPE_CHECKING:
+    from quatsal.evaluation.tuning import Tuning
+
+
+@with_settings
+def command(
+    folder: gaze_data.Folder,
+    settings: Settings,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.toml", help="The preset to write.")
+    ],
+    overwrite: Overwrite = False,
+    metric: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="One of shuffled_auc, auc, auc_judd, nss, cc, sim, kl."),
+    ] = "shuffled_auc",
+    folds: Annotated[int, typer.Option(metavar="N", help="Folds of the cross-validation.")] = 5,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    fixations: gaze_data.Fixations = None,
+    pixels_per_degree: gaze_data.PixelsPerDegree = None,
+    drop_first: gaze_data.DropFirst = None,
+    screen: gaze_data.Screen = None,
+) -> None:
+    """Fit weights, sigma and scales to eye tracking, as a preset.
+
+    The detector's flags say where to start. The gain is measured on images that the fit did not
+    see.
+    """
+    if output.suffix.lower() != ".toml" or output.is_dir() or not output.parent.is_dir():
+        raise OutputError(f"{output}: the preset must be a .toml file in a folder that exists")
+    check_outputs([output], overwrite=overwrite)
+
+    from quatsal.evaluation.tuning import tune
+    from quatsal.presets import save_preset
+
+    dataset = gaze_data.read(folder, fixations, pixels_per_degree, drop_first, screen)
+    print(*dataset.describe(), "", sep="\n", file=sys.stderr if as_json else None)
+    with progress_bar("Tuning", "images") as progress:
+        tuning = tune(dataset, settings, metric=metric, folds=folds, progress=progress)
+    print(json.dumps(tuning.as_dict(), indent=2) if as_json else _summary(tuning))
+    save_preset(tuning.settings, output)
+    use = shlex.join(["quatsal", "--preset", str(output)])
+    print(f"\nWrote {output}. To use it: {use}", file=sys.stderr)
+
+
+def _summary(tuning: "Tuning") -> str:
+    from quatsal.evaluation.metrics import METRICS
+    from quatsal.evaluation.tables import aligned, interval
+
+    both = (tuning.start, tuning.settings)
+    rows = [["", "Start", "Tuned"]]
+    if "weights" in tuning.start.entry.uses:
+        rows.append(["weights", *(as_text(each.channel_weights) for each in both)])
+    rows += [[name, *(as_text(getattr(s, name)) for s in both)] for name in ("sigma", "scales")]
+    label = METRICS[tuning.metric].label
+    rows.append([label, f"{tuning.before.mean:.4f}", f"{tuning.after.mean:.4f}"])
+    gain = tuning.gain
+    return (
+        f"{aligned(rows)}\n\nCross-validated gain ({tuning.folds} folds): {gain.mean:+z.4f}, "
+        f"95% interval {interval(gain, '+')}."
+    ) + "\nThese images do not show that tuning helps." * (gain.low <= 0)

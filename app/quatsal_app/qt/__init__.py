@@ -1,0 +1,1 @@
+"""What the main window and the robot's window share."""

@@ -1,0 +1,1 @@
+"""The bars, menus and side panels around the picture."""

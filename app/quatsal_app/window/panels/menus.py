@@ -1,0 +1,90 @@
+"""The menu bar, and the menu of sources that the tool bar shares."""
+
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtGui import QAction, QKeySequence, QShortcut
+from PyQt6.QtWidgets import QMenu, QMenuBar, QWidget
+
+from quatsal_app.qt.controls import literal
+from quatsal_app.qt.icons import icon
+from quatsal_app.window.widgets.actions import Actions
+from quatsal_app.window.widgets.dialogs import Dialogs
+from quatsal_app.window.widgets.link import Link
+from quatsal_app.window.work.worker import Worker
+
+# Actions by name: "|" is a separator, and a name that ends in "." stands for all its choices.
+_MENUS = {
+    "File": "file folder url demo | record snapshot output | quit",
+    "Detector": "next previous reset | load save | command python",
+    "Playback": "play | back forward rewind skip start | loop mirror",
+    "View": "style. | layer. | peaks regions legend | inside controls fullscreen |",
+    "Compare": "panes. | pane",
+    "Help": "about",
+}
+
+
+class Menus:
+    def __init__(
+        self, link: Link, worker: Worker, dialogs: Dialogs, actions: Actions, window: QWidget
+    ) -> None:
+        self._model, self._dialogs = link.model, dialogs
+        self._actions = actions
+        self.bar = QMenuBar(window)
+        menus = {title: self._menu(title, names) for title, names in _MENUS.items()}
+        for title, menu in menus.items():
+            self.bar.addMenu(menu)
+            # The key of a mnemonic, without the underline that Fusion would always draw.
+            key = QShortcut(QKeySequence.mnemonic(f"&{title}"), self.bar)
+            key.activated.connect(partial(self.bar.setActiveAction, menu.menuAction()))
+        menus["View"].addMenu(self._menu("&Theme", "theme."))
+        for action in menus["File"].actions():
+            action.setIconVisibleInMenu(True)
+        self.cameras, self.recent = self._menu("Open &camera", ""), self._menu("Open r&ecent", "")
+        self.cameras.setIcon(icon("camera"))
+        self.recent.setIcon(icon("recent"))
+        self.sources = self._menu("Source", "file folder url demo")
+        menus["File"].insertMenu(actions["file"], self.cameras)
+        self.sources.insertMenu(actions["file"], self.cameras)
+        menus["File"].insertMenu(actions["demo"], self.recent)
+        self.sources.insertMenu(actions["demo"], self.recent)
+        self.cameras.aboutToShow.connect(worker.find_cameras)
+        self.recent.aboutToShow.connect(self._list_recent)
+        link.watch(self._list_cameras, "cameras")
+
+    def _menu(self, title: str, names: str) -> QMenu:
+        menu = QMenu(title, self.bar)
+        for name in names.split():
+            if name == "|":
+                menu.addSeparator()
+            elif name.endswith("."):
+                menu.addActions(self._actions.group(name[:-1]).values())
+            else:
+                menu.addAction(self._actions[name])
+        return menu
+
+    def _list_cameras(self) -> None:
+        self.cameras.clear()
+        for index, name in self._model.cameras:
+            self._entry(self.cameras, name).triggered.connect(partial(self._open, str(index)))
+        if not self._model.cameras:
+            self._entry(self.cameras, "No camera found").setEnabled(False)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for spec in self._model.state.recent:
+            text = spec if "://" in spec else f"{Path(spec).name}  ({Path(spec).parent})"
+            self._entry(self.recent, text[:120]).triggered.connect(partial(self._open, spec))
+        self.recent.addSeparator()
+        clear = self._entry(self.recent, "Clear the list")
+        clear.setEnabled(bool(self._model.state.recent))
+        clear.triggered.connect(lambda: self._model.change(recent=()))
+
+    def _open(self, spec: str, _checked: bool = False) -> None:
+        self._dialogs.reopen(spec)
+
+    @staticmethod
+    def _entry(menu: QMenu, text: str) -> QAction:
+        action = QAction(literal(text), menu)
+        menu.addAction(action)
+        return action

@@ -1,0 +1,99 @@
+"""One pane's detector, and the picture that is drawn from its result."""
+
+import copy
+import statistics
+from collections import deque
+from time import perf_counter
+
+import numpy as np
+
+from quatsal.arrays import Bytes
+from quatsal.detector import Detector
+from quatsal.drawing.heatmap import overlay
+from quatsal.drawing.marks import FULL_MOTION, Marks
+from quatsal.media.frame import Frame
+from quatsal.media.steady import Steady
+from quatsal.result.saliency import Saliency
+from quatsal.settings import Settings
+from quatsal_app.window.model.state import WindowState
+from quatsal_app.window.model.updates import View
+
+_FAINTEST = 0.1
+_LATENCY_FRAMES = 31
+
+
+class PaneDetector:
+    def __init__(self, settings: Settings, beside: "PaneDetector | None" = None) -> None:
+        """One that starts `beside` another takes over its history, and so sees its motion."""
+        self._detector: Detector = copy.deepcopy(beside._detector) if beside else Detector(settings)
+        self._steady = Steady()
+        self._latencies: deque[float] = deque(maxlen=_LATENCY_FRAMES)
+        self._done: tuple[Frame, Settings] | None = None
+        self._top_scale = 1.0
+        self._exact: Saliency
+        self._steadied: Saliency
+
+    def reset(self) -> None:
+        self._detector.reset()
+        self._steady.reset()
+
+    def analyse(self, frame: Frame, settings: Settings, *, timed: bool) -> None:
+        if self._done == (frame, settings):
+            return
+        if not self._done or self._done[1] != settings or self._done[0].size != frame.size:
+            self._detector.configure(settings)
+            self._steady.reset()
+            self._latencies.clear()
+            self._top_scale = 1.0
+            self._detector(frame.picture, frame.time)  # makes the plans, which are not latency
+        elif frame.time is None:
+            self._steady.reset()
+        start = perf_counter()
+        self._exact = self._detector(frame.picture, frame.time)
+        if timed or not self._latencies:
+            self._latencies.append(perf_counter() - start)
+        self._steadied = self._steady(self._exact, frame.time)
+        self._done = frame, settings
+
+    def result(self, state: WindowState) -> Saliency:
+        return self._steadied if state.steady else self._exact
+
+    def layer(self, state: WindowState) -> tuple[str, Saliency, float]:
+        """The name of the map on show, a result with it as the grid, and what 1 stands for."""
+        result = self.result(state)
+        if state.layer == "motion":
+            return (
+                "motion",
+                result.with_grid(np.minimum(result.motion / FULL_MOTION, 1)),
+                FULL_MOTION,
+            )
+        if state.layer == "scale" and result.scale is not None:
+            # A flat place has a scale too, but it means nothing.
+            scale = result.scale * (result.grid >= _FAINTEST)
+            self._top_scale = top = max(self._top_scale, float(scale.max()))
+            return "scale", result.with_grid(scale / top), top
+        return "saliency", result, 1.0
+
+    def view(self, state: WindowState, picture: Bytes) -> View:
+        """Draw on `picture`, which is the frame at the size of the pane."""
+        result = self.result(state)
+        layer, shown, top = self.layer(state)
+        style, colormap, opacity = state.style, state.colormap, state.opacity
+        overlay(picture, shown, style=style, colormap=colormap, opacity=opacity, out=picture)
+        remark = ""
+        if layer != state.layer:
+            remark = f"{result.settings.entry.label} finds no scale, so this is saliency"
+        elif not result.confidence:
+            remark = "Nothing stands out"
+        elif layer == "motion" and not result.motion.any():
+            remark = "No motion"
+        return View(
+            settings=result.settings,
+            image=picture,
+            values=result.motion if layer == "motion" else shown.grid * top,
+            layer=layer,
+            top=top,
+            marks=Marks.of(result, state.peak_count if state.peaks else 0, boxes=state.regions),
+            latency=statistics.median(self._latencies),
+            remark=remark,
+        )

@@ -1,0 +1,1 @@
+"""Pan-tilt heads, virtual and real."""

@@ -1,0 +1,1 @@
+"""Drawing a result on a picture: the heatmap, its palettes, and marks."""

@@ -1,0 +1,168 @@
+"""`evaluate`, and what it returns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from quatsal.errors import SettingsError
+from quatsal.evaluation.bootstrap import Estimate, estimate
+from quatsal.evaluation.contenders import (
+    Candidate,
+    Contender,
+    Detecting,
+    in_effect,
+    make_models,
+    reference_models,
+)
+from quatsal.evaluation.data.datasets import Location, load_dataset
+from quatsal.evaluation.data.samples import Dataset, Doubles
+from quatsal.evaluation.metrics import METRICS
+from quatsal.evaluation.scoring import Job, Progress, Scorer
+from quatsal.settings import Settings, choose
+
+MAX_MODELS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One model's scores. Every mapping is by metric, such as "shuffled_auc"."""
+
+    model: Contender
+    scores: Mapping[str, Estimate]
+    differences: Mapping[str, Estimate]
+    """This model less the best one, paired image by image."""
+    per_image: Mapping[str, Doubles]
+    """In the order of the data set's samples."""
+    curves: Mapping[str, Doubles]
+    """If asked for, the mean "roc" and "shuffled_roc" at `ROC_STEPS`."""
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def settings(self) -> Settings | None:
+        return self.model.settings
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "settings": self.settings and self.settings.as_dict(),
+            **{metric: score.mean for metric, score in self.scores.items()},
+            "intervals": {metric: [s.low, s.high] for metric, s in self.scores.items()},
+            "difference_from_best": {metric: d._asdict() for metric, d in self.differences.items()},
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The models' results in the order given, and the reference rows."""
+
+    dataset: Dataset
+    metrics: Sequence[str]
+    results: Sequence[Result]
+    references: Sequence[Result]
+    best: Result
+    """The best of `results` by the first of `metrics`."""
+    probes: Mapping[Settings, float]
+    """The first metric's mean for each of the extra settings asked for."""
+
+    @property
+    def ranked(self) -> list[Result]:
+        """`results`, best first."""
+        name = self.metrics[0]
+        return sorted(self.results, key=lambda row: -METRICS[name].sign * row.scores[name].mean)
+
+    def as_json(self) -> list[dict[str, Any]]:
+        """One object for each model, complete in itself."""
+        shared = {
+            "best": self.best.name,
+            "references": {result.name: result.as_dict() for result in self.references},
+            "dataset": self.dataset.as_dict(),
+        }
+        return [result.as_dict() | shared for result in self.results]
+
+
+def evaluate(
+    dataset: Dataset | Location,
+    models: Candidate | Iterable[Candidate] | None = None,
+    *,
+    metrics: Iterable[str] = METRICS,
+    references: bool = True,
+    curves: bool = False,
+    probes: Iterable[Settings] = (),
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Score models against human fixations. Each picture is decoded once, and all cores are used.
+
+    Parameters
+    ----------
+    dataset
+        A folder, or what `load_dataset` made of one.
+    models
+        One or more of: `Settings`; a folder of maps; a function from a BGR image to a 2-D map,
+        which several threads will call at once. By default, the default settings.
+    metrics
+        Keys of `METRICS`. The first decides which model is best.
+    references
+        Whether to score chance, a centre blob and the other observers too.
+    curves
+        Whether to make ROC curves.
+    probes
+        Further settings to score in the same pass, by the first metric alone.
+    progress
+        Called with the number of images done and their total.
+    """
+    names = [metrics] if isinstance(metrics, str) else metrics
+    chosen = list(dict.fromkeys(choose("metric", n.replace("-", "_"), METRICS) for n in names))
+    if models is None or isinstance(models, str | PathLike) or not isinstance(models, Iterable):
+        models = [models or Settings()]
+    dataset = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
+    rivals = make_models(models, dataset)
+    if not chosen or not 1 <= len(rivals) <= MAX_MODELS:
+        raise SettingsError(
+            f"give at least one metric and 1 to {MAX_MODELS:,} configurations, not {len(rivals):,}"
+        )
+    rows = rivals + (reference_models(dataset) if references else [])
+    probed = {settings: in_effect(settings) for settings in probes}
+    extra = {effect: Detecting(settings) for settings, effect in probed.items()}
+    jobs: list[Job] = [(model, chosen + ["shuffled_roc", "roc"] * curves) for model in rows]
+    jobs += [(model, chosen[:1]) for model in extra.values()]
+
+    tables = Scorer(dataset).run(jobs, progress)
+
+    means = [float(table[chosen[0]].mean()) for table in tables]
+    best = int(np.argmax(METRICS[chosen[0]].sign * np.array(means[: len(rivals)])))
+    results = _summarise(rows, tables[: len(rows)], tables[best], chosen)
+    by_effect = dict(zip(extra, means[len(rows) :], strict=True))
+    return Evaluation(
+        dataset,
+        chosen,
+        results[: len(rivals)],
+        results[len(rivals) :],
+        results[best],
+        {settings: by_effect[effect] for settings, effect in probed.items()},
+    )
+
+
+def _summarise(
+    models: Sequence[Contender],
+    tables: Sequence[dict[str, Doubles]],
+    best: Mapping[str, Doubles],
+    metrics: Sequence[str],
+) -> list[Result]:
+    scores = iter(estimate([table[name] for table in tables for name in metrics]))
+    gaps = iter(estimate([table[name] - best[name] for table in tables for name in metrics]))
+    return [
+        Result(
+            model,
+            {name: next(scores) for name in metrics},
+            {name: next(gaps) for name in metrics},
+            {name: table[name] for name in metrics},
+            {name: curve for name, curve in table.items() if name not in metrics},
+        )
+        for model, table in zip(models, tables, strict=True)
+    ]

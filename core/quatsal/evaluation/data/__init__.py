@@ -1,0 +1,1 @@
+"""Reading eye-tracking data: published sets, and users' own studies."""

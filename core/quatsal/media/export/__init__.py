@@ -1,0 +1,1 @@
+"""Maps and tables for many inputs at once."""

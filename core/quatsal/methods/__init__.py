@@ -1,0 +1,1 @@
+"""The algorithms. Each is one entry of the registry."""

@@ -1,0 +1,200 @@
+"""Saliency from the phase of the Fourier transform.
+
+With u the axis and u, v, uv an orthonormal basis of the vector part, q = (s + a u) + (b + c u) v.
+The left-sided quaternion transform of q is then two complex ones, of s + a i and of b + c i.
+"""
+
+import numpy as np
+import pyfftw
+from numpy import float32 as f32
+from numpy.typing import ArrayLike
+
+from quatsal.algorithm import Algorithm
+from quatsal.arrays import Floats, Shape
+from quatsal.image.color import Mixer
+from quatsal.kernels.elementary import exp, log
+from quatsal.kernels.jit import in_place, inline
+from quatsal.kernels.matrix import aligned
+from quatsal.kernels.simd import at, store
+from quatsal.methods.spectral.whitening import EMPTY, unit_gain
+from quatsal.settings import Settings
+
+_PLANNING_SECONDS = 0.2
+
+
+class _Plan:
+    """An unnormalised transform of complex planes, which are held as (real, imaginary) pairs.
+
+    The result is left transposed, which is a quarter faster; whitening does not mind.
+    """
+
+    def __init__(self, count: int, shape: Shape, direction: str) -> None:
+        self.given, self.transformed = aligned(count, *shape, 2), aligned(count, *shape[::-1], 2)
+        self.execute = pyfftw.FFTW(
+            self.given.view(np.complex64)[..., 0],
+            self.transformed.view(np.complex64)[..., 0].mT,
+            axes=(1, 2),
+            direction=f"FFTW_{direction}",
+            flags=("FFTW_MEASURE", "FFTW_DESTROY_INPUT"),
+            planning_timelimit=_PLANNING_SECONDS,
+        ).execute
+
+
+class EigenPqft(Algorithm):
+    """Keeps each coefficient's eigenaxis and eigenangle, and drops its magnitude (Eq. 19)."""
+
+    _joint = True
+    _residual = False
+    _fixed_axis = False
+
+    def __init__(self, settings: Settings, shape: Shape) -> None:
+        self.shape = shape
+        self._mix = Mixer(settings, shape, _basis(settings.axis) if self._joint else None)
+        count = 2 if self._joint else 4
+        self._forward = _Plan(count, shape, "FORWARD")
+        self._inverse = _Plan(count, shape[::-1], "BACKWARD")
+        self._gains = aligned(3, *shape[::-1])
+        self._out = aligned(*shape)
+
+    def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
+        forward, inverse = self._forward, self._inverse
+        _pack(self._mix(rgb, motion), forward.given)
+        forward.execute()
+        if self._fixed_axis:
+            _turn_to_axis(forward.transformed)
+        _whiten(forward.transformed, self._joint, self._residual, self._gains, inverse.given)
+        inverse.execute()
+        _sum_squares(inverse.transformed, 0, len(inverse.given), self._out)
+        return self._out
+
+
+class EigenSr(EigenPqft):
+    """Also keeps the spectral residual (Eqs. 17 to 19)."""
+
+    _residual = True
+
+
+class Pqft(EigenPqft):
+    """Guo, Ma and Zhang's: keeps each coefficient's angle, but about the transform's own axis."""
+
+    _fixed_axis = True
+
+
+class Pft(EigenPqft):
+    """The phase of each channel alone."""
+
+    _joint = False
+
+
+class Sr(Pft):
+    """Hou and Zhang's spectral residual of each channel alone."""
+
+    _residual = True
+
+
+def spectrum(components: Floats, axis: ArrayLike) -> Floats:
+    """The orthonormal, left-sided quaternion Fourier transform (Eq. 10), for display.
+
+    Both `components` and the result are (4, rows, columns): the scalar part, then i, j and k.
+    """
+    rotation = np.eye(4)
+    rotation[1:, 1:] = _basis(axis)
+    plan = _Plan(2, components.shape[1:], "FORWARD")
+    _pack(np.tensordot(rotation, components, 1).astype(f32), plan.given)
+    plan.execute()
+    rotated = plan.transformed.swapaxes(1, 3).reshape(components.shape)
+    return np.tensordot(rotation.T / np.sqrt(components[0].size), rotated, 1).astype(f32)
+
+
+def _basis(axis: ArrayLike) -> Floats:
+    """The rows u, v and uv."""
+    u = np.divide(axis, np.abs(axis).max())
+    v = np.cross(u, np.eye(3)[np.abs(u).argmin()])
+    rows = np.array([u, v, np.cross(u, v)])
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+@in_place
+def _pack(components: Floats, out: Floats) -> None:
+    """Pair four real planes into two complex ones, or make each of them complex."""
+    count = out.shape[1] * out.shape[2]
+    paired = out.shape[0] == 2
+    for plane in range(out.shape[0]):
+        real = (2 * plane if paired else plane) * count
+        imaginary, share = (real + count, f32(1)) if paired else (real, f32(0))
+        for i in range(count):
+            store(out, 2 * (plane * count + i), at(components, real + i))
+            store(out, 2 * (plane * count + i) + 1, at(components, imaginary + i) * share)
+
+
+@inline
+def _squared(pairs: Floats, index: int) -> f32:
+    real, imaginary = at(pairs, 2 * index), at(pairs, 2 * index + 1)
+    return real * real + imaginary * imaginary
+
+
+@in_place
+def _sum_squares(pairs: Floats, first: int, planes: int, out: Floats) -> None:
+    """The squared norm over one of the complex planes, or over an even number of them."""
+    count = out.size
+    for plane in range(first, first + planes, 2):
+        for i in range(count):
+            total = _squared(pairs, plane * count + i)
+            if planes > 1:
+                total += _squared(pairs, (plane + 1) * count + i)
+            store(out, i, total + at(out, i) if plane > first else total)
+
+
+@in_place
+def _whiten(pairs: Floats, joint: bool, residual: bool, scratch: Floats, out: Floats) -> None:
+    gains = scratch[0]
+    count = gains.size
+    group = pairs.shape[0] if joint else 1
+    orthonormal = f32(1 / count)
+    for first in range(0, pairs.shape[0], group):
+        _sum_squares(pairs, first, group, gains)
+        if residual:
+            _spectral_residual(gains, scratch[1], scratch[2])
+        for i in range(count):
+            gain = unit_gain(at(gains, i) * orthonormal) * orthonormal
+            if residual:
+                gain *= exp(at(scratch, count + i))
+            store(gains, i, gain)
+        for plane in range(first, first + group):
+            for i in range(count):
+                here = 2 * (plane * count + i)
+                real, imaginary, gain = at(pairs, here), at(pairs, here + 1), at(gains, i)
+                store(out, here, real * gain)
+                store(out, here + 1, imaginary * gain)
+
+
+@in_place
+def _spectral_residual(squares: Floats, out: Floats, sums: Floats) -> None:
+    """Log magnitude less its 3x3 mean, with the edges replicated."""
+    rows, columns = squares.shape
+    floor = f32(EMPTY * EMPTY * squares.size)
+    for i in range(squares.size):
+        store(out, i, f32(0.5) * log(max(at(squares, i), floor)))
+    for i in range(1, squares.size - 1):
+        store(sums, i, at(out, i - 1) + at(out, i) + at(out, i + 1))
+    for y in range(rows):
+        for x in (0, columns - 1):
+            left, right = max(x - 1, 0), min(x + 1, columns - 1)
+            store(sums, (y, x), at(out, (y, left)) + at(out, (y, x)) + at(out, (y, right)))
+    for y in range(rows):
+        above, below = max(y - 1, 0), min(y + 1, rows - 1)
+        for x in range(columns):
+            total = at(sums, (above, x)) + at(sums, (y, x)) + at(sums, (below, x))
+            store(out, (y, x), at(out, (y, x)) - total * f32(1 / 9))
+
+
+@in_place
+def _turn_to_axis(pairs: Floats) -> None:
+    """S + V becomes S + u sign(V.u) |V|."""
+    second = pairs.size // 2
+    for i in range(0, second, 2):
+        a, b, c = at(pairs, i + 1), at(pairs, second + i), at(pairs, second + i + 1)
+        length = np.sqrt(a * a + b * b + c * c)
+        store(pairs, i + 1, length if a >= 0 else -length)
+    for i in range(second):
+        store(pairs, second + i, 0)

@@ -1,0 +1,114 @@
+"""What a detector returns."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from math import ceil
+from typing import Self
+
+import numpy as np
+
+from quatsal.arrays import Floats
+from quatsal.errors import SettingsError
+from quatsal.image.color import Mixer
+from quatsal.kernels.resample import enlarge
+from quatsal.result.confidence import confidence
+from quatsal.result.peaks import Peak, maxima
+from quatsal.result.regions import Region, connected_cells
+from quatsal.settings import Settings
+
+
+@dataclass(eq=False)
+class Saliency:
+    """One frame's map. It shares no memory with the detector or the frame: keep it at will."""
+
+    grid: Floats = field(repr=False)
+    """The map, (rows, columns), stretched to 0..1."""
+    strength: float
+    """Peak over mean, before stretching; 0 for a constant frame."""
+    frame_size: tuple[int, int]
+    """Width and height."""
+    settings: Settings = field(repr=False)
+    rgb: Floats = field(repr=False)
+    """The frame on the grid, (3, rows, columns)."""
+    scale: Floats | None = field(default=None, repr=False)
+    """The characteristic diameter of each cell in frame pixels, if the algorithm finds one."""
+    time: float | None = None
+    """The frame's time in seconds; None for a still."""
+    cut: bool = False
+    """Whether this is the first frame after a scene cut."""
+    _motion: Floats | None = field(default=None, repr=False)
+    _confidence: float | None = field(default=None, repr=False)
+
+    @property
+    def confidence(self) -> float:
+        """0 where nothing stands out, as on a blank wall, up to 1."""
+        if self._confidence is None:
+            self._confidence = confidence(self.rgb) if self.strength else 0.0
+        return self._confidence
+
+    @property
+    def motion(self) -> Floats:
+        """The unweighted motion channel, (rows, columns): change in luma, 0..1."""
+        return np.zeros_like(self.grid) if self._motion is None else self._motion
+
+    def components(self) -> Floats:
+        """The weighted quaternion image, (4, rows, columns): motion, then i, j and k."""
+        return Mixer(self.settings, self.grid.shape)(self.rgb, self._motion)
+
+    def resized(self) -> Floats:
+        """The map at the frame's height and width, by bilinear interpolation."""
+        return enlarge(self.grid, self.frame_size[::-1])
+
+    def with_grid(self, grid: Floats) -> Self:
+        """The same result with another map of the same shape, such as a steadied one."""
+        return dataclasses.replace(self, grid=np.ascontiguousarray(grid, np.float32))
+
+    def at(self, x: float, y: float) -> float:
+        """The map's value at a pixel of the frame."""
+        axes = zip(self.grid.shape, self._cell(x, y), strict=True)
+        rows, columns = (np.maximum(1 - abs(np.arange(count) - place), 0) for count, place in axes)
+        return float(rows @ self.grid @ columns)
+
+    def scale_at(self, x: float, y: float) -> float | None:
+        """The characteristic diameter at a pixel of the frame, if the algorithm finds one."""
+        row, column = self._cell(x, y)
+        return None if self.scale is None else float(self.scale[round(row), round(column)])
+
+    def peaks(self, count: int = 5) -> list[Peak]:
+        """Up to `count` local maxima, best first, to a fraction of a cell; none at confidence 0."""
+        if count < 0:
+            raise SettingsError(f"the number of peaks must be 0 or more, not {count}")
+        if not self.confidence:
+            return []
+        (width, height), (rows, columns) = self.frame_size, self.grid.shape
+        best = sorted(maxima(self.grid).tolist(), reverse=True)[:count]
+        return [
+            Peak(_pixel(column, columns, width), _pixel(row, rows, height), value)
+            for value, row, column in best
+        ]
+
+    def regions(self, threshold: float = 0.5) -> list[Region]:
+        """The connected parts of the map above `threshold`, heaviest first; none if blank."""
+        if not 0 <= threshold <= 1:
+            raise SettingsError(f"the threshold must be from 0 to 1, not {threshold}")
+        if not self.confidence:
+            return []
+        (width, height), (rows, columns) = self.frame_size, self.grid.shape
+        regions = []
+        for mass, cells, *edges in sorted(
+            connected_cells(self.grid, float(threshold)).tolist(), reverse=True
+        ):
+            x, y = int(edges[0] * width / columns), int(edges[1] * height / rows)
+            right, bottom = ceil(edges[2] * width / columns), ceil(edges[3] * height / rows)
+            area = cells * width * height / self.grid.size
+            regions.append(Region((x, y, right - x, bottom - y), area, mass))
+        return regions
+
+    def _cell(self, x: float, y: float) -> tuple[float, float]:
+        (width, height), (rows, columns) = self.frame_size, self.grid.shape
+        return _pixel(y, height, rows), _pixel(x, width, columns)
+
+
+def _pixel(position: float, old: int, new: int) -> float:
+    """A position among `old` samples as one among `new` that span the same length."""
+    return min(max((position + 0.5) * new / old - 0.5, 0.0), new - 1.0)
