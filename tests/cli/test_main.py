@@ -23,6 +23,10 @@ def test_help_lists_every_command_without_loading_the_heavy_libraries():
         (["bench", "--no-such-flag"], 2, "--no-such-flag"),
         (["bench", "--algorithm", "best"], 2, "qdct, eigenpqft"),
         (["bench", "--preset", "missing.toml"], 2, "missing.toml"),
+        (["recrod", "a.mp4"], 2, "did you mean 'record'"),
+        (["Evalute", "toronto"], 2, "did you mean 'evaluate'"),
+        (["mpa", "a.jpg"], 2, "did you mean 'map'"),
+        (["holiday"], 1, "no such file or folder"),
         (["bench", "missing.mp4"], 1, "missing.mp4"),
     ],
 )
@@ -36,7 +40,7 @@ def test_a_failure_is_one_line_and_a_status(run, arguments, status, words):
 @pytest.mark.parametrize(
     "arguments",
     [
-        "recrod {}",
+        "demo {}",
         "record demo {} -o a.mp4",
         "record demo -o {}",
         "record demo -o a.mp4 --start={}",
@@ -54,7 +58,6 @@ def test_an_address_in_the_wrong_place_keeps_its_secrets(run, arguments, tmp_pat
 
 
 def test_settings_as_flags():
-    settings = Settings(color_space="lab", size=(32, 24), weights="equal", stabilize=True)
-    assert (
-        " ".join(as_flags(settings)) == "--color-space lab --weights 1,1,1 --size 32x24 --stabilize"
-    )
+    settings = Settings(color_space="lab", size=(32, 24), weights="equal", center_bias=True)
+    words = "--color-space lab --weights 1,1,1 --size 32x24 --center-bias"
+    assert as_flags(settings) == words.split()

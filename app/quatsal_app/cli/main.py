@@ -4,7 +4,9 @@ import io
 import os
 import sys
 import warnings
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 import typer
@@ -16,7 +18,7 @@ from quatsal_app.cli.source_flags import tell
 COMMANDS = ("view", "record", "map", "robot", "ros", "evaluate", "tune", "bench", "cameras")
 """Each has a module `commands/NAME_command.py` with a function `command`."""
 
-_HELP = """Shows, live, where a person would look.
+_HELP = """Shows, live, what stands out and where a person would look.
 
 `quatsal SOURCE` is short for `quatsal view SOURCE`. Try `quatsal demo`.
 """
@@ -35,6 +37,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         print("quatsal", import_module("importlib.metadata").version("quatsal"))
         sys.exit(0)
     if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+        if meant := _mistyped(arguments):
+            _fail(f"no command or file {arguments[0]!r}; did you mean {meant!r}?", 2, arguments)
         arguments = ["view", *arguments]
     if "--ros-args" in arguments:
         # What follows is for ROS to read.
@@ -49,6 +53,13 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1, arguments)
     sys.exit(status)
+
+
+def _mistyped(arguments: list[str]) -> str | None:
+    """The command that the first word is close to, unless it is a file."""
+    if not arguments or not arguments[0].isalpha() or Path(arguments[0]).exists():
+        return None
+    return next(iter(get_close_matches(arguments[0].lower(), COMMANDS, 1, 0.65)), None)
 
 
 def _program(wanted: str) -> typer.Typer:
