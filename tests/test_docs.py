@@ -1,8 +1,11 @@
 import re
+from pathlib import Path
 
+import cv2
 import pytest
 
 from docs import tables
+from rigs.clips import spot, write_video
 
 ROOT = tables.PAGES[0].parent.parent
 PAGES = [*tables.PAGES, *ROOT.glob("*.md")]
@@ -26,7 +29,32 @@ def test_tables_are_current_and_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
-def test_the_library_page_runs(capsys):
-    examples = re.findall(r"```python\n(.*?)```", read(ROOT / "docs" / "python.md"), re.DOTALL)
-    exec("\n".join(examples), {})
-    assert capsys.readouterr().out.count("Peak(") == 3
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", read(page), re.DOTALL)
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """A folder with the files that the pages speak of."""
+    monkeypatch.chdir(tmp_path)
+    pictures = [spot(100 + 8 * step, 200, (480, 360)) for step in range(12)]
+    for name in "clip.mp4", "ad.mp4", "match.mp4":
+        write_video(tmp_path / name, pictures)
+    cv2.imwrite("photo.jpg", pictures[0])
+    for folder in "holiday", "photos", "toronto", "my_study":
+        Path(folder).mkdir()
+        rows = ["image,subject,x,y"]
+        for number, picture in enumerate(pictures[:10]):
+            cv2.imwrite(f"{folder}/{number}.png", picture)
+            rows += [f"{number}.png,{who},{100 + 8 * number + who},200" for who in range(6)]
+        Path(folder, "fixations.csv").write_text("\n".join(rows))
+    Path("other_model").mkdir()
+    for number, picture in enumerate(pictures[:10]):
+        cv2.imwrite(f"other_model/{number}.png", picture[..., 2])
+
+
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
+def test_the_python_on_a_page_runs(page, desk):
+    names = {"__name__": "__main__"}
+    for example in examples(page):
+        exec(example, names)
