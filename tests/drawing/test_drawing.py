@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from quatsal import Detector, YuvImage, overlay
 from quatsal.drawing.palette import COLORMAPS, STYLES
@@ -74,6 +75,25 @@ def test_small_pictures(shape):
     assert (overlay(np.zeros(shape, np.uint8), result, opacity=1) == (164, 255, 252)).all()
 
 
+@pytest.mark.parametrize("style", STYLES)
+def test_a_plain_map_of_any_size_is_drawn_like_a_result(style):
+    expected = overlay(IMAGE, RESULT, style=style)
+    assert (overlay(IMAGE, RESULT.grid.tolist(), style=style) == expected).all()
+    for heat in RESULT.resized(), cv2.resize(RESULT.grid, (1600, 1200)).astype(float):
+        assert difference(overlay(IMAGE, heat, style=style), expected).mean() < 1.5
+    assert overlay(IMAGE, [[True]], style=style).shape == IMAGE.shape
+
+
+def test_pillow_images_and_files_keep_their_colours(tmp_path):
+    red = Image.new("RGB", (40, 30), "red")
+    red.save(tmp_path / "red.png")
+    assert Image.fromarray(overlay(red, RESULT, opacity=0)).getpixel((0, 0)) == (255, 0, 0)
+    assert overlay(red, RESULT, opacity=0, order="bgr")[0, 0].tolist() == [0, 0, 255]
+    drawn = overlay(tmp_path / "red.png", RESULT, opacity=0)
+    assert (drawn == cv2.imread(str(tmp_path / "red.png"))).all()
+    assert (overlay(red, RESULT)[..., ::-1] == overlay(tmp_path / "red.png", RESULT)).all()
+
+
 def test_bad_arguments_say_what_is_allowed():
     with pytest.raises(SettingsError, match="overlay, heatmap"):
         overlay(IMAGE, RESULT, style="x")
@@ -83,7 +103,11 @@ def test_bad_arguments_say_what_is_allowed():
         overlay(IMAGE, RESULT, opacity=50)
     with pytest.raises(ImageError, match="0 to 1"):
         overlay(IMAGE.astype(float), RESULT)
-    with pytest.raises(TypeError, match="Detector"):
-        overlay(IMAGE, RESULT.resized())
+    for bad in IMAGE, None, np.empty((0, 3)):
+        with pytest.raises(ImageError, match="2-D array"):
+            overlay(IMAGE, bad)
+    for bad in RESULT.grid * 255, RESULT.grid * np.nan:
+        with pytest.raises(ImageError, match="map must be from 0 to 1"):
+            overlay(IMAGE, bad)
     with pytest.raises(ImageError, match="out must be"):
         overlay(IMAGE, RESULT, out=np.empty((5, 5, 3), np.uint8))

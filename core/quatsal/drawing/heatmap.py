@@ -9,13 +9,14 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from quatsal.arrays import Bytes, Floats
 from quatsal.drawing.palette import COLORMAPS, STYLES
 from quatsal.errors import ImageError, SettingsError
-from quatsal.image.intake import ImageLike, as_pixels
-from quatsal.image.pixels import ORDERS, WHITE, check_range, memory_of
+from quatsal.image.intake import ImageLike, as_pixels, is_pillow
+from quatsal.image.pixels import ORDERS, ROUNDING, WHITE, check_range, memory_of
+from quatsal.image.shrink import shrink
 from quatsal.image.yuv import YuvImage
 from quatsal.kernels.blend import blend
 from quatsal.kernels.jit import kernel
@@ -27,6 +28,8 @@ from quatsal.settings import choose
 _LEVELS = 256
 _CONTOUR_LEVELS = 0.3, 0.5, 0.7, 0.9
 _SUBPIXEL_BITS = 4
+_MOST_CELLS = 2**20
+"""A larger map is shrunk before it is drawn, as each cell takes 24 bytes."""
 
 
 @cache
@@ -43,12 +46,12 @@ def colors(name: str) -> Bytes:
 
 def overlay(
     image: ImageLike,
-    result: Saliency,
+    result: Saliency | ArrayLike,
     *,
     style: str = "overlay",
     colormap: str = "inferno",
     opacity: float = 0.75,
-    order: str = "bgr",
+    order: str | None = None,
     out: Any = None,
 ) -> Any:
     """Return `image` with the map drawn on it. The map fades out with `result.confidence`.
@@ -57,12 +60,14 @@ def overlay(
     ----------
     image
         Anything that a `Detector` takes, at any size. It is left as it is, unless it is `out`.
+    result
+        What a `Detector` returns, or any map of the whole picture: 2-D, of any size, 0 to 1.
     style
         "overlay", "heatmap" (the map alone), "spotlight" (dims the rest) or "contours".
     opacity
         0 to 1: of the overlay at the peak, of the spotlight's shade, or of the contours' tint.
     order
-        The order of the channels, in and out.
+        The order of the channels, in and out: "rgb" for a Pillow image, and otherwise "bgr".
     out
         Where to draw, of the result's shape. Its rows may be apart, as in part of a wider canvas.
 
@@ -70,8 +75,10 @@ def overlay(
     -------
     uint8 (height, width, 3), or 4 channels if given 4; for a `YuvImage`, another of the same kind.
     """
-    if not isinstance(result, Saliency):
-        raise TypeError(f"overlay takes what a Detector returns, not {type(result).__name__}")
+    heat = (
+        (result.grid, result.confidence) if isinstance(result, Saliency) else (_plain(result), 1.0)
+    )
+    order = order or ("rgb" if is_pillow(image) else "bgr")
     style, order = choose("style", style, STYLES), choose("order", order, ORDERS)
     if not 0 <= opacity <= 1:
         raise SettingsError(f"opacity must be from 0 to 1, not {opacity}")
@@ -81,19 +88,13 @@ def overlay(
             out = dataclasses.replace(image, y=y, u=u, v=v)
         for row, source, target in zip(image.from_rgb, image.planes, out.planes, strict=True):
             _draw(
-                source[..., None],
-                target[..., None],
-                result,
-                style,
-                colormap,
-                opacity,
-                (tuple(row),),
+                source[..., None], target[..., None], *heat, style, colormap, opacity, (tuple(row),)
             )
         return out
     source = _as_bytes(as_pixels(image, order))
     if out is None:
         out = np.empty(source.shape, np.uint8)
-    _draw(source, out, result, style, colormap, opacity, _FROM_RGB[order])
+    _draw(source, out, *heat, style, colormap, opacity, _FROM_RGB[order])
     return out
 
 
@@ -101,6 +102,21 @@ Conversion = tuple[tuple[float, ...], ...]
 """For each channel drawn on, its share of red, green and blue, and its offset."""
 _FROM_RGB: dict[str, Conversion] = {"rgb": ((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0))}
 _FROM_RGB["bgr"] = _FROM_RGB["rgb"][::-1]
+
+
+def _plain(heat: ArrayLike) -> Floats:
+    values = np.asarray(heat)
+    if values.ndim != 2 or not values.size or values.dtype.kind not in "buif":
+        found = f"{values.dtype} of {values.shape}" if values.ndim else type(heat).__name__
+        raise ImageError(f"a map must be what a Detector returns or a 2-D array, not {found}")
+    low, high = values.min(), values.max()
+    if not (low >= -ROUNDING and high <= 1 + ROUNDING):
+        raise ImageError(f"a map must be from 0 to 1, but this runs from {low:.4g} to {high:.4g}")
+    grid = np.ascontiguousarray(values, np.float32)
+    if grid.size <= _MOST_CELLS:
+        return grid
+    rows, columns = (max(int(side * (_MOST_CELLS / grid.size) ** 0.5), 1) for side in grid.shape)
+    return shrink(grid, (rows, columns))[0]
 
 
 def _as_bytes(pixels: NDArray[Any]) -> Bytes:
@@ -115,7 +131,8 @@ def _as_bytes(pixels: NDArray[Any]) -> Bytes:
 def _draw(
     source: Bytes,
     out: Bytes,
-    result: Saliency,
+    grid: Floats,
+    confidence: float,
     style: str,
     colormap: str,
     opacity: float,
@@ -132,7 +149,6 @@ def _draw(
     if not _packed(source):
         source = np.ascontiguousarray(source)
     table = _table(style, colormap, conversion)
-    confidence = result.confidence
     level, cover = (confidence, 1.0) if style == "heatmap" else (1.0, opacity * confidence)
     memory = memory_of(source)
     memory.setflags(write=False)
@@ -140,11 +156,11 @@ def _draw(
         memory,
         memory_of(out),
         (height, width * channels, source.strides[0], out.strides[0]),
-        _terms(result.grid, table, channels, level, cover),
-        *interpolation(result.grid.shape[1], width, channels),
+        _terms(grid, table, channels, level, cover),
+        *interpolation(grid.shape[1], width, channels),
     )
     if style == "contours":
-        _trace(out, result.grid, table[:, 1], confidence)
+        _trace(out, grid, table[:, 1], confidence)
 
 
 def _packed(pixels: Bytes) -> bool:

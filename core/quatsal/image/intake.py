@@ -20,7 +20,7 @@ def as_pixels(picture: ImageLike, order: str) -> Pixels:
     """Give `picture` as an array of (rows, columns, 1, 3 or 4) in `order`, of a type in `WHITE`."""
     if type(picture) is np.ndarray:
         array = picture
-    elif isinstance(picture, str | PathLike) or _is_pillow(picture):
+    elif isinstance(picture, str | PathLike) or is_pillow(picture):
         from quatsal.image.imagefile import read_image  # Pillow loads only if it is needed
 
         return read_image(picture)[..., :: 1 if order == "bgr" else -1]  # type: ignore[arg-type]
@@ -50,7 +50,7 @@ def as_pixels(picture: ImageLike, order: str) -> Pixels:
     raise ImageError(f"pixels must be uint8, uint16 or floats from 0 to 1, not {array.dtype}")
 
 
-def _is_pillow(picture: object) -> bool:
+def is_pillow(picture: object) -> bool:
     """Without the cost of importing Pillow: if nobody has, this is no image of its."""
     pillow = sys.modules.get("PIL.Image")
     return pillow is not None and isinstance(picture, pillow.Image)

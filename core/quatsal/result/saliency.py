@@ -6,6 +6,7 @@ from math import ceil
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from quatsal.arrays import Floats
 from quatsal.errors import SettingsError
@@ -14,6 +15,7 @@ from quatsal.kernels.resample import enlarge
 from quatsal.result.confidence import confidence
 from quatsal.result.peaks import Peak, maxima
 from quatsal.result.regions import Region, connected_cells
+from quatsal.result.shares import coverage, density
 from quatsal.settings import Settings
 
 
@@ -73,6 +75,15 @@ class Saliency:
         """The characteristic diameter at a pixel of the frame, if the algorithm finds one."""
         row, column = self._cell(x, y)
         return None if self.scale is None else float(self.scale[round(row), round(column)])
+
+    def share(self, area: ArrayLike) -> float:
+        """The share of the attention, 0..1, that falls on part of the frame.
+
+        `area` is a box, (x, y, width, height) in pixels, or a mask of the frame's height and
+        width that is not zero on the part. Where nothing stands out, attention is spread evenly.
+        """
+        covered = coverage(area, self.frame_size, self.grid.shape)
+        return min(float((density(self.grid, self.confidence) * covered).sum()), 1.0)
 
     def peaks(self, count: int = 5) -> list[Peak]:
         """Up to `count` local maxima, best first, to a fraction of a cell; none at confidence 0."""
