@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,6 +26,10 @@ Duration = Annotated[str | None, typer.Option(metavar="TIME", help="How much to 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist.")]
 Colormap = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(COLORMAPS)}.")]
 Opacity = Annotated[float, typer.Option(metavar="N", help="Of the heatmap, from 0 to 1.")]
+Quality = Annotated[
+    int,
+    typer.Option(metavar="N", min=0, max=100, help="Of the video, from 0 (smallest file) to 100."),
+]
 LAYOUT_NAMES = ", ".join(LAYOUTS)
 
 
@@ -55,6 +60,12 @@ def _seconds(flag: str, text: str) -> float:
     raise SettingsError(
         f"{flag} must be seconds or [hours:]minutes:seconds, such as 2.5 or 1:30, not {text!r}"
     )
+
+
+def summary(path: Path, saved: Path, frames: int, notes: str = "") -> str:
+    """The line that reports a video, and says so if it did not take the old file's place."""
+    left = f"; {path} is left as it was" * (saved != path)
+    return f"{saved}: {frames:,} frame{'s' * (frames != 1)}{notes}{left}"
 
 
 def tell(message: str) -> None:

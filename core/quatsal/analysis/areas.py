@@ -18,7 +18,7 @@ from unicodedata import normalize
 import tomli_w
 
 from quatsal.errors import SettingsError
-from quatsal.files.text import replace_text
+from quatsal.files.outputs import write_file
 
 MAX_AREAS = 1000
 MAX_BYTES = 2**20
@@ -125,4 +125,4 @@ def save_areas(areas: Mapping[str, Area], path: str | PathLike[str]) -> None:
         name: {key: value for key, value in vars(area).items() if value is not None}
         for name, area in as_areas(areas).items()
     }
-    replace_text(Path(path), tomli_w.dumps(tables))
+    write_file(path, tomli_w.dumps(tables), overwrite=True)

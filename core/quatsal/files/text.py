@@ -1,14 +1,9 @@
 """Saving small files that users keep."""
 
-import os
 from pathlib import Path
+
+from quatsal.files.outputs import write_file
 
 
 def replace_text(path: Path, text: str) -> None:
-    """Write `text` as UTF-8. A file that is there is replaced only once the new one is whole."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_text(text, encoding="utf-8")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_file(path, text, overwrite=True)

@@ -5,16 +5,15 @@ import queue
 import threading
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
 
 import av
 
 from quatsal.errors import SettingsError
-from quatsal.files.outputs import Name, Output, OutputError
+from quatsal.files.outputs import Name, Output, OutputError, Writer
 from quatsal.image.convert import to_video_frame
 from quatsal.image.picture import Picture
 from quatsal.media.encoding.encoder import Encoder
-from quatsal.media.encoding.formats import format_of
+from quatsal.media.encoding.formats import QUALITY, format_of
 from quatsal.media.sound import Piece, Sound
 
 _USUAL_RATE = 30.0
@@ -25,11 +24,12 @@ _QUEUED_SECONDS = 0.15
 _Pieces = list[tuple[float, Piece]]
 
 
-class Recorder:
+class Recorder(Writer):
     """Encodes on its own thread to MP4, MKV, WebM or GIF, by the extension of `path`.
 
-    The file plays at every moment, under its own name. It is refused if it is one of `inputs`
-    or, without `overwrite`, if it exists. `rate` is only nominal, as each frame has its own time.
+    The file plays at every moment. It is refused if it is one of `inputs` or, without `overwrite`,
+    if it exists; with it, the old file stands until this one is closed whole. `quality` is from
+    0 to 100. `rate` is only nominal, as each frame has its own time.
     `sound` is a source's, on the same clock as those times. The file starts at the time `start`,
     or else at the first frame. One thread at a time may call.
     """
@@ -43,12 +43,13 @@ class Recorder:
         rate: float | None = None,
         sound: Sound | None = None,
         start: float | None = None,
+        quality: float = QUALITY,
     ) -> None:
         self.path = Path(path)
         self.frames = 0
         self.seconds = 0.0
         """The time in the file of the latest frame."""
-        self._format = format_of(self.path)
+        self._format = format_of(self.path).at(quality)
         self._rate = min(max(rate or _USUAL_RATE, 0.001), 1000)
         self._start = start
         self._output = Output(path, overwrite=overwrite, inputs=inputs)
@@ -61,6 +62,11 @@ class Recorder:
         self._queue = queue.Queue(_QUEUED_FRAMES)
         self._thread = threading.Thread(target=self._run, name="quatsal recorder", daemon=True)
         self._thread.start()
+
+    @property
+    def saved(self) -> Path | None:
+        """Once it is closed, the file with the frames: `path`, unless an old one was left there."""
+        return self._output.saved
 
     def write(self, picture: Picture, time: float) -> None:
         """Add a copy of a picture: BGR, BGRA, grey or `YuvImage`. Waits if the encoder lags.
@@ -85,7 +91,7 @@ class Recorder:
         self.frames, self.seconds = self.frames + 1, time - self._start
         self._queue.put((frame, self.seconds, self._heard(self.seconds + 1 / self._rate)))
 
-    def close(self, *, all_sound: bool = False) -> None:
+    def close(self, *, whole: bool = True, all_sound: bool = False) -> None:
         """Finish the file; with no frames there is none. Sound ends with the last frame or,
         with `all_sound`, where the source's does."""
         if self._closed:
@@ -95,19 +101,13 @@ class Recorder:
             (None, 0, self._heard(math.inf if all_sound else self.seconds + 1 / self._rate))
         )
         self._thread.join()
-        self._output.close()
         if self._sound is not None:
             self._sound.wanted = False
+        self._output.close(whole=whole and self._error is None)
         if isinstance(self._error, av.FFmpegError):
             raise OutputError(f"{self.path}: cannot be encoded: {self._error.strerror}")
         if self._error is not None:
             raise self._error
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def _heard(self, until: float) -> _Pieces:
         if self._sound is None or self._start is None:

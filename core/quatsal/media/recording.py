@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from quatsal.detector import Detector
-from quatsal.files.outputs import Name
+from quatsal.files.outputs import Name, Writer
 from quatsal.image.picture import Picture
+from quatsal.media.encoding.formats import QUALITY
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.frame import SLIDE_SECONDS, Frame
 from quatsal.media.layout import Layout
@@ -17,8 +18,17 @@ from quatsal.result.saliency import Saliency
 R = TypeVar("R")
 
 
-class Film(Generic[R]):
-    """A sink that records `draw(frame, result)`, with the excerpt's timing and sound."""
+def is_whole(excerpt: Excerpt) -> bool:
+    """Whether all that was asked for has been read. Being stopped is how an endless one ends."""
+    source = excerpt.source
+    return not source.problems and (excerpt.ended or (source.endless and not excerpt.duration))
+
+
+class Film(Writer, Generic[R]):
+    """A sink that records `draw(frame, result)`, with the excerpt's timing and sound.
+
+    It replaces an old file only if the excerpt `is_whole`.
+    """
 
     def __init__(
         self,
@@ -28,6 +38,7 @@ class Film(Generic[R]):
         *,
         sound: bool = True,
         overwrite: bool = False,
+        quality: float = QUALITY,
     ) -> None:
         source, self._excerpt, self._draw = excerpt.source, excerpt, draw
         self.recorder = Recorder(
@@ -37,13 +48,17 @@ class Film(Generic[R]):
             rate=source.rate or (None if source.live else 1 / SLIDE_SECONDS),
             sound=source.sound if sound else None,
             start=None if excerpt.start else 0.0,
+            quality=quality,
         )
 
     def write(self, frame: Frame, result: R) -> None:
         self.recorder.write(self._draw(frame, result), frame.position)
 
-    def close(self) -> None:
-        self.recorder.close(all_sound=self._excerpt.ended and self._excerpt.duration is None)
+    def close(self, *, whole: bool = True) -> None:
+        excerpt = self._excerpt
+        self.recorder.close(
+            whole=whole and is_whole(excerpt), all_sound=excerpt.ended and not excerpt.duration
+        )
 
 
 def record(
@@ -55,6 +70,7 @@ def record(
     steady: bool = True,
     sound: bool = True,
     overwrite: bool = False,
+    quality: float = QUALITY,
     progress: Callable[[float, float | None], None] = lambda done, total: None,
 ) -> Recorder:
     """Record `excerpt` with its saliency drawn on it, and return the closed `Recorder`.
@@ -68,6 +84,6 @@ def record(
             result = steadied(result, frame.time)
         return layout(frame.picture, result)
 
-    film = Film(excerpt, path, draw, sound=sound, overwrite=overwrite)
+    film = Film(excerpt, path, draw, sound=sound, overwrite=overwrite, quality=quality)
     excerpt.results(detector or Detector()).run(film, Counter(progress, excerpt.frames))
     return film.recorder

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from quatsal.media.encoding.formats import format_of
+from quatsal.media.encoding.formats import QUALITY, format_of
 from quatsal.media.layout import Layout
 from quatsal.settings import Settings
 from quatsal_app.cli import source_flags as flags
@@ -40,6 +40,7 @@ def command(
     width: Annotated[int | None, typer.Option(metavar="N", help="Scale to this width.")] = None,
     steady: Annotated[bool, typer.Option(help="Keep the heatmap from flickering.")] = True,
     sound: Annotated[bool, typer.Option(help="Keep the source's sound.")] = True,
+    quality: flags.Quality = QUALITY,
     start: flags.Start = None,
     duration: flags.Duration = None,
     fps: flags.Fps = None,
@@ -76,12 +77,13 @@ def command(
                 steady=steady,
                 sound=sound,
                 overwrite=overwrite,
+                quality=quality,
                 progress=progress,
             )
     for problem in opened.problems:
         flags.tell(problem)
     cut_short = stop.is_set() and not (opened.endless and duration is None)
-    if recorder.frames:
+    if recorder.saved:
         notes = f", {opened.dropped} dropped" * bool(opened.dropped) + ", stopped early" * cut_short
-        print(f"{output}: {recorder.frames:,} frame{'s' * (recorder.frames > 1)}{notes}")
+        print(flags.summary(output, recorder.saved, recorder.frames, notes))
     return stop.status if cut_short or not recorder.frames else int(bool(opened.problems))

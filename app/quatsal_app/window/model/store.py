@@ -9,7 +9,7 @@ from typing import Any
 
 import platformdirs
 
-from quatsal.files.text import replace_text
+from quatsal.files.outputs import write_file
 from quatsal.settings import Settings
 from quatsal_app.window.model.state import WindowState
 from quatsal_app.window.model.updates import Notice
@@ -44,7 +44,8 @@ def load(path: Path) -> tuple[WindowState, Notice | None]:
 def save(state: WindowState, path: Path) -> None:
     """Write the state. The file is replaced only once the new one is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    replace_text(path, json.dumps({"version": VERSION} | dataclasses.asdict(state), indent=2))
+    text = json.dumps({"version": VERSION} | dataclasses.asdict(state), indent=2)
+    write_file(path, text, overwrite=True)
 
 
 def _parse(values: object) -> WindowState:

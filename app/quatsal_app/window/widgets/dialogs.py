@@ -120,7 +120,7 @@ class Dialogs:
         try:
             save_preset(self._model.state.settings, path)
         except OSError as error:
-            self._model.tell(Notice(f"{path}: {error.strerror}", "warning"))
+            self._model.tell(Notice(str(error), "warning"))
         else:
             self._model.tell(Notice(f"Saved {Path(path).name}", file=Path(path)))
 

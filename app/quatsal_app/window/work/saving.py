@@ -1,6 +1,5 @@
 """Recordings and snapshots, drawn and encoded as `quatsal record` does it."""
 
-import itertools
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ import cv2
 import numpy as np
 import platformdirs
 
-from quatsal.files.outputs import create
+from quatsal.files.outputs import numbered, write_file
 from quatsal.image.convert import to_bgr
 from quatsal.image.picture import Picture
 from quatsal.media.frame import Frame
@@ -55,9 +54,7 @@ class Saver:
 
     def snapshot(self, picture: Picture) -> None:
         path = self._new_path(platformdirs.user_pictures_path(), ".png")
-        encoded = cv2.imencode(".png", to_bgr(picture))[1]
-        with create(path) as file:
-            file.write(encoded.data)
+        write_file(path, cv2.imencode(".png", to_bgr(picture))[1].tobytes())
         self._saved(path)
 
     def start(self, picture: Picture) -> None:
@@ -93,8 +90,7 @@ class Saver:
         folder = Path(self._model.state.folder or usual)
         folder.mkdir(parents=True, exist_ok=True)
         stem = time.strftime("quatsal-%Y%m%d-%H%M%S")
-        endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-        paths = (folder / f"{stem}{ending}{suffix}" for ending in endings)
+        paths = (folder / name for name in numbered(stem, suffix))
         return next(path for path in paths if not path.exists())
 
     def _saved(self, path: Path) -> None:

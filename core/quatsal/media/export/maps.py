@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from quatsal.arrays import Floats
-from quatsal.files.outputs import Output, OutputError
+from quatsal.files.outputs import Output, OutputError, write_file
 from quatsal.media.frame import Frame
 from quatsal.media.layout import Layout
 from quatsal.result.saliency import Saliency
@@ -40,9 +40,7 @@ class MapStyle:
             if not encoded:
                 raise OutputError(f"{path}: the picture is too large for this format")
             data = buffer.tobytes()
-        with Output(path, overwrite=overwrite) as output:
-            output.write(data)
-            output.commit()
+        write_file(path, data, overwrite=overwrite)
 
 
 class Stack:
