@@ -1,6 +1,7 @@
 """What the detector asks of an algorithm."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from quatsal.arrays import Floats, Shape
@@ -31,6 +32,12 @@ class Algorithm(ABC):
     scale: Floats | None = None
     """After a call, the characteristic diameter of each place of the map, as a share of the
     frame's longer side; None if the algorithm has no such notion."""
+
+    blur: float = 1.0
+    """The share of `sigma` by which its maps are smoothed."""
+
+    look: Callable[[Shape], Floats]
+    """During a call, gives the same picture's (3, *shape) planes at any other size."""
 
     @abstractmethod
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:

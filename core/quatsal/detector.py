@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from quatsal.errors import SettingsError
 from quatsal.image.intake import ImageLike, as_pixels
 from quatsal.image.pixels import ORDERS
+from quatsal.image.shrink import shrink
 from quatsal.image.yuv import YuvImage
 from quatsal.motion.history import History
 from quatsal.motion.warp import pose_on_grid
@@ -103,7 +104,9 @@ class Detector:
             history = self._history
             history.advance(rgb, time, (width, height), on_grid, settings.stabilize)
             motion, cut = history.motion, history.cut
-        grid, strength, scale = pipeline.map(shrunk, history)
+        grid, strength, scale = pipeline.map(
+            shrunk, history, lambda shape: shrink(pixels, shape, self.order)
+        )
         if scale is not None:
             scale = scale * np.float32(max(width, height))
         return Saliency(grid, strength, (width, height), settings, rgb, scale, time, cut, motion)

@@ -1,5 +1,6 @@
 """What a detector plans once for its settings: the algorithm at each scale, and the smoothing."""
 
+from collections.abc import Callable
 from pkgutil import resolve_name
 
 import numpy as np
@@ -36,7 +37,8 @@ class Pipeline:
             for k in settings.scales
         ]
         self._name, self._moves = settings.algorithm, bool(settings.motion)
-        self._blur = gaussian(self.shape, settings.sigma * max(self.shape))
+        sigma = settings.sigma * self._algorithms[0].blur
+        self._blur = gaussian(self.shape, sigma * max(self.shape))
         # The frame is read once for the finest grid, and again for any that does not divide it.
         shapes = sorted({self.shape, *(each.shape for each in self._algorithms)}, reverse=True)
         self._parents = {
@@ -56,7 +58,7 @@ class Pipeline:
         return shrunk
 
     def map(
-        self, shrunk: dict[Shape, Floats], history: History | None
+        self, shrunk: dict[Shape, Floats], history: History | None, look: Callable[[Shape], Floats]
     ) -> tuple[Floats, float, Floats | None]:
         """The stretched map, its strength, and the algorithm's scales as shares of the frame.
 
@@ -65,7 +67,7 @@ class Pipeline:
         maps = []
         for index, algorithm in enumerate(self._algorithms):
             shape = algorithm.shape
-            rgb = shrunk[shape]
+            rgb, algorithm.look = shrunk[shape], look
             if history is None:
                 raw = algorithm(rgb, None)
             else:
@@ -74,6 +76,7 @@ class Pipeline:
                 raw, history.learned[owner] = algorithm.advance(
                     rgb, Moment(history.time, motion, history.cut), history.recalled.get(owner)
                 )
+            del algorithm.look  # It would keep the frame alive.
             maps.append(area_mean(raw, self.shape))
         grid = np.empty(self.shape, np.float32)
         total = maps[0]

@@ -6,6 +6,7 @@ from typing import Any
 from quatsal.arrays import Floats
 from quatsal.detector import Detector
 from quatsal.image.intake import ImageLike
+from quatsal.result.saliency import Saliency
 
 _KEPT_DETECTORS = 16
 
@@ -27,9 +28,14 @@ def saliency(image: ImageLike, *, order: str = "bgr", **settings: Any) -> Floats
     >>> saliency(np.zeros((480, 640, 3), np.uint8), color_space="lab").shape
     (480, 640)
     """
+    return detect(image, order=order, **settings).resized()
+
+
+def detect(image: ImageLike, *, order: str = "bgr", **settings: Any) -> Saliency:
+    """A still's whole result, from a detector that this thread keeps for these settings."""
     detectors, key = _thread.detectors, repr((order, settings))
     if key not in detectors:
         detectors[key] = Detector(order=order, **settings)
         if len(detectors) > _KEPT_DETECTORS:
             del detectors[next(iter(detectors))]
-    return detectors[key](image).resized()
+    return detectors[key](image)
