@@ -12,8 +12,9 @@ from quatsal.image.picture import Picture
 from quatsal.result.saliency import Saliency
 from quatsal.settings import Settings
 
-DEFAULTS = Settings(motion=2, sigma=0.028)
-"""A robot cares more for what moves than a viewer does, and must tell neighbours apart."""
+DEFAULTS = Settings(algorithm="qdct", motion=2, sigma=0.028, stabilize=False)
+"""A robot cares more for what moves than a viewer does, must tell neighbours apart, and knows from
+its head how its camera has turned."""
 _GAP = 2.0
 """Seconds between frames after which the target is let go."""
 
