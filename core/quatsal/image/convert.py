@@ -3,6 +3,9 @@
 import threading
 from typing import Any, Literal
 
+import quatsal.image.linking  # noqa: F401
+
+# isort: split
 import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter

@@ -1,1 +1,3 @@
 """Where frames come from and where results go: sources, the capture thread, recordings."""
+
+import quatsal.image.linking  # noqa: F401

@@ -39,7 +39,7 @@ def _is_camera(spec: int | str | PathLike[str]) -> bool:
 KINDS = (
     Kind(_is_camera, "quatsal.media.sources.cameras:open_camera"),
     Kind(lambda spec: spec == "demo", "quatsal.media.sources.demo:Demo"),
-    Kind(lambda spec: is_address(str(spec)), "quatsal.media.sources.streams:open_stream"),
+    Kind(lambda spec: is_address(str(spec)), "quatsal.media.sources.network.streams:open_stream"),
 )
 """Whatever none of these claims is a video, a picture, a folder or a glob."""
 
@@ -67,7 +67,7 @@ def open_source(
         return resolve_name(kind.opener)(text, rate, size)
     files = find_files(text)
     if len(files) == 1 and not is_photo(files[0]):
-        from quatsal.media.sources.video import open_video
+        from quatsal.media.sources.decoding.video import open_video
 
         return open_video(files[0])
     photos = [file for file in files if file.suffix.lower() in IMAGE_SUFFIXES]

@@ -12,10 +12,10 @@ from quatsal.image.picture import Size
 from quatsal.media.sound import Sound
 from quatsal.media.sources.addresses import without_secrets
 from quatsal.media.sources.base import Source, SourceError
-from quatsal.media.sources.display import Display
+from quatsal.media.sources.decoding.display import Display
+from quatsal.media.sources.decoding.tracks import Tracks
+from quatsal.media.sources.decoding.video import Video
 from quatsal.media.sources.live import STALL_SECONDS, Connection, LiveSource
-from quatsal.media.sources.tracks import Tracks
-from quatsal.media.sources.video import Video
 
 SCHEMES = ("rtsp", "rtsps", "http", "https")
 _OPEN_SECONDS = 5.0

@@ -36,7 +36,7 @@ class Display:
         if frame.colorspace == _BT2020 and frame.color_primaries in _UNTAGGED:
             frame.color_primaries = ColorPrimaries.BT2020
         if frame.color_trc in _HDR or frame.color_primaries == ColorPrimaries.BT2020:
-            from quatsal.media.sources.hdr import tone_map
+            from quatsal.media.sources.decoding.hdr import tone_map
 
             return self._upright(tone_map(frame, size))
         if format.name not in _READY and (

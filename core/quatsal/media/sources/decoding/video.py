@@ -11,8 +11,8 @@ from quatsal.image.pixels import MAX_PIXELS
 from quatsal.media.frame import Frame
 from quatsal.media.sound import Sound
 from quatsal.media.sources.base import INSTANT, Source, SourceError
-from quatsal.media.sources.display import Display
-from quatsal.media.sources.tracks import Tracks
+from quatsal.media.sources.decoding.display import Display
+from quatsal.media.sources.decoding.tracks import Tracks
 
 Timed = tuple[float, av.VideoFrame]
 

@@ -1,0 +1,1 @@
+"""From a container's packets to timed pictures, through FFmpeg."""

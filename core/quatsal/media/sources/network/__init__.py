@@ -1,0 +1,1 @@
+"""Sources that have an address: streams, snapshots and files on a server."""
