@@ -30,6 +30,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Pillow warns of what it reads past, such as a damaged EXIF block.
     warnings.filterwarnings("ignore", module="PIL")
+    # Others, such as that a camera gave another mode than was asked for, take one line.
+    warnings.showwarning = lambda message, *_, **__: tell(str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name need not be valid text
     arguments = sys.argv[1:] if arguments is None else arguments

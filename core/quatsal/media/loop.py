@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from time import perf_counter
 from typing import Generic, Protocol, Self, TypeVar
 
+from quatsal.files.outputs import Writer
 from quatsal.media.frame import Frame
 
 R = TypeVar("R")
@@ -69,10 +70,10 @@ class FrameLoop(Generic[R]):
         return self._frame, self._look(self._frame)
 
     def run(self, *sinks: Sink[R]) -> None:
-        """Give everything to the sinks. They are closed however it ends."""
+        """Give everything to the sinks. They are closed however it ends; a `Writer` is told how."""
         with ExitStack() as stack:
             for sink in sinks:
-                stack.enter_context(closing(sink))
+                stack.enter_context(sink if isinstance(sink, Writer) else closing(sink))
             for frame, result in self:
                 for sink in sinks:
                     sink.write(frame, result)
