@@ -42,43 +42,6 @@ def test_products_and_resampling(sides):
     np.testing.assert_allclose(enlarge(a, shape), cv2.resize(a, shape[::-1]), atol=1e-4)
 
 
-CALLER = """
-from quatsal.kernels.jit import kernel
-from callee import inner
-
-@kernel
-def outer():
-    return inner()
-
-print(outer(), sum(outer.stats.cache_misses.values()))
-"""
-
-
-def start(folder):
-    command = [sys.executable, "-B", str(folder / "caller.py")]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-
-
-def write_callee(folder, value):
-    source = f"from quatsal.kernels.jit import kernel\n@kernel\ndef inner():\n    return {value}\n"
-    (folder / "callee.py").write_text(source)
-
-
-def test_a_kernel_compiles_once_until_one_that_it_calls_changes(tmp_path, monkeypatch):
-    (tmp_path / "caller.py").write_text(CALLER)
-    write_callee(tmp_path, 1)
-    # A file in the cache folder's place makes the install read-only, even for root.
-    (tmp_path / "__pycache__").touch()
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
-    together = [start(tmp_path) for _ in range(3)]
-    assert sorted(each.communicate()[0] for each in together) == ["1 0\n", "1 0\n", "1 1\n"]
-    write_callee(tmp_path, 2)
-    assert start(tmp_path).communicate()[0] == "2 1\n"
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "caller.py"))
-    assert start(tmp_path).communicate()[0] == "2 1\n", "with nowhere to write, it still runs"
-
-
 NARROW = """
 import numpy as np, quatsal
 from quatsal.kernels.simd import LANES

@@ -1,82 +1,101 @@
 """The one way that kernels are compiled: on first use, without the GIL, and cached on disk."""
 
-import hashlib
-import inspect
+import gc
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-import numpy as np
-from filelock import FileLock
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+
+from quatsal.kernels.cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Everything that lets LLVM vectorise sums and divisions, but not the flags that assume NaN away.
-_FASTMATH = {"contract", "reassoc", "nsz", "arcp"}
-_OPTIONS = {"nogil": True, "fastmath": _FASTMATH, "error_model": "numpy"}
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    # Everything that lets LLVM vectorise sums and divisions, but no flag that assumes NaN away.
+    "fastmath": {"contract", "reassoc", "nsz", "arcp"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: F) -> F:
     """Compile `function`. It can be called from Python and from other kernels."""
-    return _cached(function, counts_references=True)
+    return cast(F, _Kernel(function, _nrt=True))
 
 
 def in_place(function: F) -> F:
     """A `kernel` that makes and returns no array, and so saves counting references to them."""
-    return _cached(function, counts_references=False)
-
-
-def _cached(function: F, *, counts_references: bool) -> F:
-    dispatcher = numba.njit(_nrt=counts_references, **_OPTIONS)(function)
-    compile_or_load = dispatcher.compile
-
-    def compile_once(signature: object) -> object:
-        try:
-            dispatcher._cache = store = _Cache(function)
-        except RuntimeError:  # There is no folder that can be written to.
-            return compile_or_load(signature)
-        # numba's cache has no lock: processes that start together would each compile, and could
-        # pair one's index with another's code.
-        with FileLock(Path(store.cache_path, f"{function.__module__}.{function.__name__}.lock")):
-            return compile_or_load(signature)
-
-    dispatcher.compile = compile_once
-    return cast(F, dispatcher)
+    return cast(F, _Kernel(function, _nrt=False))
 
 
 def inline(function: F) -> F:
     """Compile a small helper into the kernels that call it, so that their loops still vectorise."""
-    return cast(
-        F, numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=True, **_OPTIONS)(function)
-    )
+    return cast(F, _Part(function, _nrt=True, forceinline=True))
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Goes stale when any source file that the kernel draws on changes, not only its own."""
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Machine code to Python, and a `_Part` to other kernels."""
 
-    def load_overload(self, signature: object, context: object) -> object:
-        # numba would first import its whole compiler, and SciPy's linear algebra with it: a third
-        # of a second. Cached code needs only the runtime that allocates arrays.
-        rtsys.initialize(context)
-        return self._load_overload(signature, context)
+    def __init__(self, function: Any, **options: bool) -> None:
+        super().__init__(function, targetoptions=_OPTIONS | options)
+        self._cache = KernelCache(function)
+        self._part = _Part(function, **options)
 
-    def _index_key(self, signature: object, codegen: object) -> object:
-        return super()._index_key(signature, codegen), _fingerprint(self._py_func)
+    @property
+    def _numba_type_(self) -> object:
+        return self._part._numba_type_
+
+    @global_compiler_lock  # type: ignore[untyped-decorator]
+    def compile(self, signature: object) -> object:
+        # Searching the compiler's objects for garbage would be a tenth of its time.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(signature)
+        finally:
+            if collecting:
+                gc.enable()
 
 
-@cache
-def _fingerprint(function: Any) -> str:
-    digest = hashlib.sha256(Path(inspect.getfile(function)).read_bytes())
-    digest.update(Path(__file__).read_bytes())
-    for name in function.__code__.co_names:
-        used = function.__globals__.get(name)
-        source = getattr(used, "py_func", None) or getattr(used, "_defn", None)
-        if source and source is not function:
-            digest.update(_fingerprint(source).encode())
-        elif isinstance(used, int | float | tuple | np.generic):
-            digest.update(repr(used).encode())
-    return digest.hexdigest()
+class _Part(CPUDispatcher):  # type: ignore[misc]
+    """A function that stays LLVM source, until the kernel that Python calls is optimised whole.
+
+    numba would optimise it, and make machine code of it, again at each level of calls above it.
+    """
+
+    def __init__(self, function: Any, **options: bool) -> None:
+        options = {"no_cpython_wrapper": True, **options}
+        super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=_PartCompiler)
+
+    def add_overload(self, compiled: Any) -> None:
+        self.overloads[compiled.signature.args] = compiled
+
+    def __call__(self, *arguments: object) -> None:
+        raise TypeError(f"{self.__name__} can be called from kernels only")
+
+
+class _PartCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        context = self.state.targetctx
+        self.state.flags.no_compile = True
+        self.state.library = _Source(context.codegen(), function.__qualname__)
+        compiled = super().compile_extra(function)
+        # With no machine code there is no entry point, but callers look the function up by one.
+        context.insert_user_function(compiled.fndesc, compiled.fndesc, [compiled.library])
+        return compiled._replace(entry_point=compiled.fndesc)
+
+
+class _Source(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: object) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
