@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from quatsal.detector import Detector as Detector
     from quatsal.drawing.heatmap import overlay as overlay
     from quatsal.errors import QuatsalError as QuatsalError
+    from quatsal.framing.best_box import crop as crop
     from quatsal.image.yuv import YuvImage as YuvImage
     from quatsal.media.sources.kinds import open_source as open_source
     from quatsal.result.peaks import Peak as Peak
@@ -29,6 +30,7 @@ _HOMES = {
     "Saliency": "result.saliency",
     "Settings": "settings",
     "YuvImage": "image.yuv",
+    "crop": "framing.best_box",
     "open_source": "media.sources.kinds",
     "overlay": "drawing.heatmap",
     "saliency": "still",

@@ -1,0 +1,1 @@
+"""Where to point a window: crops, and the calm follow that the robot shares."""

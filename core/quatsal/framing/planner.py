@@ -1,0 +1,141 @@
+"""Crops for a video file, each shot planned as a whole."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quatsal.arrays import Floats
+from quatsal.framing.aspect import Aspect, Box, box_around
+from quatsal.framing.coverage import Travel, interest, travels
+from quatsal.framing.moves import STEP, cheapest_path
+from quatsal.media.frame import Frame
+from quatsal.result.saliency import Saliency
+
+_HORIZON, _KEPT = 240, 160
+"""A longer shot is planned so many steps at a time, of which so many are kept."""
+_EASE = 1.0
+"""Seconds over which a change of speed is spread."""
+_LONGEST_PAUSE = 2.0
+_GLIMPSE = 1 / 16
+"""Seconds between the maps that are added up. Those in between are much the same."""
+
+
+class Framed(NamedTuple):
+    frame: int
+    time: float | None
+    box: Box
+
+
+def plan(results: Iterable[tuple[Frame, Saliency]], aspect: Aspect) -> Iterator[Framed]:
+    """A box for each frame. It reads ahead to the end of the shot, or by a minute at most."""
+    shot = None
+    for frame, result in results:
+        if shot is None or not shot.goes_on_with(frame, result):
+            yield from shot.finish() if shot else ()
+            shot = _Shot(frame, result, aspect)
+        yield from shot.add(frame, result)
+    yield from shot.finish() if shot else ()
+
+
+class _Shot:
+    def __init__(self, frame: Frame, result: Saliency, aspect: Aspect) -> None:
+        self._frame_size, self._shape = result.frame_size, result.grid.shape
+        self._size = aspect.size_in(result.frame_size, 2)
+        self._travels = travels(result, self._size)
+        self._zero = self._latest = frame.position
+        self._glimpsed = -np.inf
+        self._frames: deque[tuple[int, float | None, float]] = deque()
+        self._sums: list[Floats] = []
+        self._counts: list[int] = []
+        self._axes = [
+            _Axis(travel, side / whole)
+            for travel, side, whole in zip(self._travels, self._size, self._frame_size, strict=True)
+        ]
+
+    def goes_on_with(self, frame: Frame, result: Saliency) -> bool:
+        alike = (result.frame_size, result.grid.shape) == (self._frame_size, self._shape)
+        soon = frame.time is not None and frame.time - self._latest <= _LONGEST_PAUSE
+        return alike and soon and not result.cut
+
+    def add(self, frame: Frame, result: Saliency) -> Iterator[Framed]:
+        self._latest = time = frame.position
+        self._frames.append((frame.index, frame.time, time))
+        step = int((time - self._zero) / STEP)
+        while len(self._sums) <= step:  # until another frame comes, this one is on show
+            self._sums.append(interest(result))
+            self._counts.append(1)
+            self._glimpsed = time
+        if time - self._glimpsed >= _GLIMPSE:
+            self._sums[-1] += interest(result)
+            self._counts[-1] += 1
+            self._glimpsed = time
+        if step >= _HORIZON:
+            yield from self.finish(_KEPT)
+
+    def finish(self, steps: int | None = None) -> Iterator[Framed]:
+        """Give the frames of the first `steps`, or all."""
+        end = np.inf if steps is None else self._zero + steps * STEP
+        frames = []
+        while self._frames and self._frames[0][2] < end:
+            frames.append(self._frames.popleft())
+        times = np.array([time for _, _, time in frames]) - self._zero
+        maps = np.array(self._sums) / np.array(self._counts, np.float32)[:, None, None]
+        across, down = self._travels
+        scores = down.worth @ maps @ across.worth.T
+        columns, xs = self._axes[0].plan(scores.max(1), times, steps)
+        _, ys = self._axes[1].plan(scores[np.arange(len(maps)), :, columns], times, steps)
+        width, height = self._frame_size
+        for (index, time, _), x, y in zip(frames, xs * width, ys * height, strict=True):
+            yield Framed(index, time, box_around((x, y), self._size, self._frame_size))
+        self._zero = end
+        del self._sums[:steps], self._counts[:steps]
+
+
+class _Axis:
+    """The window's path along one side of the frame."""
+
+    def __init__(self, travel: Travel, share: float) -> None:
+        self._middles = travel.middles
+        self._window = share * (len(travel.middles) - 1) / (1 - share) if share < 1 else 1.0
+        self._past = np.zeros(0, np.intp), np.zeros(0, bool)
+        """The last steps that were kept of a long shot, and the first that was not."""
+
+    def plan(
+        self, scores: Floats, times: NDArray[np.float64], kept: int | None
+    ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """The place in each step, and the window's middle at each time."""
+        if len(self._middles) == 1:
+            return np.zeros(len(scores), np.intp), np.full(len(times), 0.5)
+        past, past_jumps = self._past
+        start = None
+        if len(past):
+            start = int(past[-1]), 0 if past_jumps[-1] else int(past[-1] - past[-2])
+        places, jumps = cheapest_path(scores, self._window, start)
+        whole = np.concatenate([past, places[bool(start) :]])
+        jumps = np.concatenate([past_jumps, jumps[bool(start) :]])
+        lead = len(whole) - len(places)
+        if kept is not None:
+            recent = np.s_[lead + kept - int(_EASE / STEP) : lead + kept + 1]
+            self._past = whole[recent], jumps[recent]
+        return places, _eased(self._middles[whole], jumps, times / STEP + lead)
+
+
+def _eased(
+    middles: NDArray[np.float64], jumps: NDArray[np.bool_], moments: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """The path at `moments`, in steps, with its corners rounded. A hold stays exactly still."""
+    reach = np.linspace(-0.5, 0.5, 33) * (_EASE / STEP)
+    weights = np.hanning(len(reach)) / np.hanning(len(reach)).sum()
+    out = np.empty(len(moments))
+    ends = [0, *np.flatnonzero(jumps[1:]) + 1, len(middles)]
+    parts = np.searchsorted(ends[1:-1], moments, "right")
+    for part, (first, last) in enumerate(pairwise(ends)):
+        around = moments[parts == part, None] + reach
+        out[parts == part] = (
+            np.interp(around, np.arange(first, last) + 0.5, middles[first:last]) @ weights
+        )
+    return out
