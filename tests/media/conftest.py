@@ -16,6 +16,7 @@ def webcam(monkeypatch):
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(live, "STALL_SECONDS", 0.5)
+    monkeypatch.setattr(live, "START_SECONDS", 1.5)
 
 
 @pytest.fixture

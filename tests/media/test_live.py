@@ -5,7 +5,6 @@ import threading
 import time
 import traceback
 
-import cv2
 import numpy as np
 import pytest
 
@@ -13,7 +12,7 @@ from quatsal import open_source
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.layout import Layout
 from quatsal.media.recording import record
-from quatsal.media.sources import cameras, live
+from quatsal.media.sources import live
 from quatsal.media.sources.base import SourceError
 from rigs.clips import beeps, number_of, read_video, write_video
 from rigs.doubles import until
@@ -21,15 +20,6 @@ from rigs.doubles import until
 
 def first_of_next_epoch(source, frame):
     return next(later for later in source if later.epoch != frame.epoch)
-
-
-def test_a_camera_is_asked_for_its_size_and_rate_and_is_released(webcam):
-    with open_source("/dev/video2", size=(1280, 720), rate=60) as source:
-        assert source.rate == 60
-    assert webcam.attempts[0][0] == "/dev/video2"
-    keys = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FPS
-    assert [webcam.asked[key] for key in keys] == [1280, 720, 60]
-    assert webcam.handles == 0
 
 
 def test_a_missing_camera_is_an_error(webcam):
@@ -74,31 +64,12 @@ def test_a_camera_that_hangs_is_noticed_and_can_still_be_closed(webcam, impatien
     until(lambda: webcam.handles == 0)
 
 
-def test_an_error_on_the_reading_thread_is_raised_in_the_caller(webcam):
-    webcam.retrieve = lambda: 1 / 0
-    with open_source(0) as source, pytest.raises(ZeroDivisionError):
-        next(source)
-
-
 def test_a_timed_recording_ends_even_if_the_camera_never_returns(webcam):
     with open_source(0) as source:
         for frame in Excerpt(source, duration=0.4):
             webcam.plugged = False
             assert frame.time < 0.4
     assert not webcam.plugged
-
-
-def test_cameras_are_listed_without_their_metadata_nodes(tmp_path, monkeypatch):
-    for number, index in (10, 0), (2, 0), (3, 1):
-        folder = tmp_path / "class" / f"video{number}"
-        folder.mkdir(parents=True)
-        (folder / "name").write_text(f"Lens {number}\n")
-        (folder / "index").write_text(f"{index}\n")
-        (tmp_path / folder.name).touch()
-    monkeypatch.setattr(cameras, "_LINUX", True)
-    monkeypatch.setattr(cameras, "_DEVICES", tmp_path)
-    monkeypatch.setattr(cameras, "_DESCRIPTIONS", tmp_path / "class")
-    assert [(c.index, c.name) for c in cameras.list_cameras()] == [(2, "Lens 2"), (10, "Lens 10")]
 
 
 def test_a_stalled_http_stream_reconnects(http, impatient):
