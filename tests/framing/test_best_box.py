@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+import quatsal
+from quatsal.errors import SettingsError
+from quatsal.framing.aspect import Aspect
+from quatsal.framing.best_box import best_box
+from tests.framing.scenes import seen
+
+
+@pytest.mark.parametrize(
+    ("text", "ratio", "pixels"),
+    [
+        ("9:16", 9 / 16, None),
+        (" 16 x 9 ", 16 / 9, None),
+        ("32x9", 32 / 9, None),
+        ("4/5", 0.8, None),
+        ("1,91:1", 1.91, None),
+        ("2.39", 2.39, None),
+        (1, 1, None),
+        (0.5, 0.5, None),
+        ((1200, 630), 1200 / 630, None),
+        ("1080x1920", 9 / 16, (1080, 1920)),
+    ],
+)
+def test_aspects_as_people_type_them(text, ratio, pixels):
+    assert Aspect.of(text) == Aspect(ratio, 1, pixels)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "wide", "0:1", "1:0", "-1:2", "9,16", "1:2:3", "100:1", "9000x9000", float("nan")]
+)
+def test_impossible_aspects(text):
+    with pytest.raises(SettingsError):
+        Aspect.of(text)
+
+
+def test_the_box_has_the_shape_and_lies_inside_any_picture():
+    random = np.random.default_rng(0)
+    for _ in range(30):
+        width, height = np.exp(random.uniform(0, 6.5, 2)).astype(int)
+        ratio, zoom = np.exp(random.uniform(-2, 2)), random.choice([1, 2.5])
+        image = random.integers(256, size=(height, width, 3), dtype=np.uint8)
+        x, y, across, down = quatsal.crop(image, ratio, zoom=zoom, algorithm="qdct")
+        assert 0 <= x < x + across <= width
+        assert 0 <= y < y + down <= height
+        assert across == pytest.approx(min(width, height * ratio) / zoom, abs=1)
+        assert down == pytest.approx(min(height, width / ratio) / zoom, abs=1)
+
+
+def test_two_subjects_that_fit_are_both_kept():
+    x, _, width, _ = best_box(seen([(600, 300, 1), (1100, 300, 0.6)]), Aspect(1))
+    assert x + 50 < 600
+    assert x + width - 50 > 1100
+
+
+def test_the_main_subject_is_not_cut_for_the_sake_of_a_crowd():
+    crowd = [(x, y, 0.6) for x in (950, 1100) for y in (150, 350, 550)]
+    x, _, _, _ = best_box(seen([(420, 300, 1), *crowd]), Aspect(1))
+    assert 300 < x < 420 - 50
+
+
+def test_a_blank_picture_is_cropped_in_the_middle():
+    assert quatsal.crop(np.full((300, 500), 90, np.uint8), "1:1") == (100, 0, 300, 300)
+
+
+def test_a_thing_at_the_edge_is_kept_by_default():
+    image = np.full((640, 480, 3), 128, np.uint8)
+    image[590:620, 100:130] = 0, 0, 255
+    assert quatsal.crop(image, "1:1") == (0, 160, 480, 480)

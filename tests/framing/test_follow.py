@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from quatsal.framing.aspect import Aspect
+from quatsal.framing.live_crop import LiveCrop
+from tests.framing.scenes import film, middles
+
+
+def path(*arguments, **options):
+    follow = LiveCrop(Aspect.of("16:9", 2))
+    return middles(follow(result) for _, result in film(*arguments, **options))
+
+
+def test_a_swaying_subject_is_held_still_with_headroom():
+    places = path(lambda time: [(800 + 40 * np.sin(2 * time), 300, 1)], 8)
+    assert np.ptp(places, axis=0).tolist() == [0, 0]
+    assert places[0, 0] == pytest.approx(800, abs=20)
+    assert 20 < places[0, 1] - 300 < 90
+
+
+@pytest.mark.parametrize("rate", [10, 30, 60])
+def test_a_walker_is_followed_and_the_window_comes_to_rest(rate):
+    def walker(time):
+        return np.clip(350 + 150 * (time - 1), 350, 900)
+
+    xs = path(lambda time: [(walker(time), 300, 1)], 10, rate)[:, 0]
+    assert abs(xs - walker(np.arange(len(xs)) / rate)).max() < 220
+    assert abs(np.diff(xs)).max() * rate < 450
+    assert np.ptp(xs[-2 * rate :]) == 0
+
+
+@pytest.mark.parametrize(("lasting", "ends_at"), [(0.6, 350), (10, 930)])
+def test_only_a_lasting_rival_takes_over(lasting, ends_at):
+    def pair(time):
+        return [(350, 300, 1), (930, 300, 3 if 4 <= time < 4 + lasting else 0.5)]
+
+    xs = path(pair, 12)[:, 0]
+    assert (xs.max(), xs[-1]) == pytest.approx((ends_at, ends_at), abs=60)
+
+
+def test_it_goes_home_when_nobody_is_there():
+    places = path(lambda time: [(950, 250, 1)] * (time < 2), 10)
+    assert places[0, 0] > 900
+    assert places[-1] == pytest.approx((640, 360), abs=30)
+
+
+def test_it_is_right_at_once_after_a_cut():
+    xs = path(lambda time: [(350 if time < 1 else 900, 300, 1)], 2, cuts=[1])[:, 0]
+    assert xs[9:11] == pytest.approx((350, 900), abs=20)
