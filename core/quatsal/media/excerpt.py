@@ -34,13 +34,14 @@ class Excerpt:
 
     def __post_init__(self) -> None:
         source = self.source
-        if source.duration is not None and self.start >= source.duration:
-            raise self._too_late()
         if self.start and (source.seekable or source.kind == "demo"):
             source.seek(self.start, count=True)
+        if source.duration is not None and self.start >= source.duration:  # a seek may correct it
+            raise self._too_late()
         source.backlog = 0 if self.capture else _BACKLOG_PIXELS
         self.ended = self._lost = self._given = False
         self._zero: float | None = None
+        self._upcoming: Frame | None = None
         # With no end in sight, the demo scene would fill the disk as fast as it can be drawn.
         unbounded = source.endless and not (source.live or self.duration or self.capture)
         self._pace = Pace() if unbounded else None
@@ -56,7 +57,7 @@ class Excerpt:
     def read(self, timeout: float | None = None) -> Frame | None:
         """The next frame, or None if there is none yet or the excerpt has `ended`."""
         feed, end = self.capture or self.source, self.start + (self.duration or math.inf)
-        frame = feed.read(timeout)
+        frame, self._upcoming = self._upcoming or feed.read(timeout), None
         self._follow_connection()
         if frame is None:
             overdue = self._lost and self._zero is not None and perf_counter() > self._zero + end
@@ -68,7 +69,7 @@ class Excerpt:
         if self.ended and not self._given:
             name = self.source.name
             raise SourceError(f"{name}: gave no frames") if self._lost else self._too_late()
-        if frame is None or self.ended or frame.position < self.start - INSTANT:
+        if frame is None or self.ended or not self._belongs(frame):
             return None
         if self._pace:
             self.stop.wait(self._pace.due(frame.position) - perf_counter())
@@ -84,6 +85,17 @@ class Excerpt:
     def __iter__(self) -> Iterator[Frame]:
         frames = FrameLoop(self, lambda frame: None, lambda: None, stop=self.stop)
         return (frame for frame, _ in frames)
+
+    def _belongs(self, frame: Frame) -> bool:
+        """A frame from before the start does, if it is still shown a whole frame's time after."""
+        source = self.source
+        if frame.position >= self.start - INSTANT:
+            return True
+        if source.spacing is None or self.capture:
+            return False
+        self._upcoming = source.read()
+        until = self._upcoming.position if self._upcoming else source.duration or 0
+        return until >= self.start + source.spacing - INSTANT
 
     def _follow_connection(self) -> None:
         if self.source.reconnecting != self._lost:

@@ -13,16 +13,15 @@ _RECENT = 2000
 """Pieces kept while nobody listens: opening and seeking read ahead of the first frame."""
 
 
-class Sound:
-    """Collects what a source reads of its sound track."""
+class Reel:
+    """Collects what a source reads of one track."""
 
-    def __init__(self, stream: av.AudioStream, *, live: bool) -> None:
-        self.stream = None if live else stream
-        """The track that the packets belong to. A live source gives decoded sound instead, as
-        its track is gone, and may come back different, whenever it reconnects."""
-        self.channels = stream.codec_context.channels
+    def __init__(self, stream: Any) -> None:
+        self.stream = stream
+        """The track that the packets belong to. A live source has None and gives decoded sound,
+        as its track is gone, and may come back different, whenever it reconnects."""
         self.wanted = False
-        """Set by whoever will `take` the sound."""
+        """Set by whoever will `take` the pieces."""
         self._pieces: deque[tuple[float, Piece]] = deque()
 
     def add(self, packet: "av.Packet[Any]", shift: float) -> None:
@@ -41,6 +40,12 @@ class Sound:
 
     def clear(self) -> None:
         self._pieces.clear()
+
+
+class Sound(Reel):
+    def __init__(self, stream: av.AudioStream, *, live: bool) -> None:
+        super().__init__(None if live else stream)
+        self.channels = stream.codec_context.channels
 
 
 def timed(pieces: list[Any], shift: float) -> list[tuple[float, Piece]]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from quatsal.errors import QuatsalError
 
 if TYPE_CHECKING:
+    from quatsal.media.extras import Extras
     from quatsal.media.frame import Frame
     from quatsal.media.sound import Sound
 
@@ -29,7 +30,7 @@ class SourceWarning(UserWarning):
 class Source(ABC):
     """An iterator of frames, and a context manager. One thread at a time may use it."""
 
-    kind: Literal["camera", "file", "stream", "images", "demo"]
+    kind: Literal["camera", "file", "stream", "images", "demo", "screen"]
     live = False
     """Whether frames come at their own pace, so that a slow reader misses some."""
     seekable = False
@@ -37,8 +38,12 @@ class Source(ABC):
     """Seconds, if the source has a known end."""
     rate: float | None = None
     """Nominal frames per second. Go by each frame's `time`."""
+    spacing: float | None = None
+    """Seconds between frames at their closest, in a file that may hold some of them for longer."""
     endless = False
     sound: Sound | None = None
+    extras: Extras | None = None
+    """A video file's further sound tracks, subtitles and chapters."""
     dropped = 0
     """Frames of a live source that were replaced before anyone read them."""
     backlog = 0

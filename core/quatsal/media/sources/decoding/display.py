@@ -39,14 +39,14 @@ class Display:
             from quatsal.media.sources.decoding.hdr import tone_map
 
             return self._upright(tone_map(frame, size))
+        if frame.colorspace in _UNTAGGED and not (format.is_rgb or format.has_palette):
+            # Players take untagged video for BT.709 if it is high definition.
+            high = frame.width >= 1280 or frame.height > 576
+            frame.colorspace = MATRIX_TAGS["bt709" if high else "bt601"]
         if format.name not in _READY and (
             format.is_rgb or format.has_palette or len(format.components) != 3
         ):
             return self._upright(_flatten(frame, size))
-        if frame.colorspace in _UNTAGGED:
-            # Players take untagged video for BT.709 if it is high definition.
-            high = frame.width >= 1280 or frame.height > 576
-            frame.colorspace = MATRIX_TAGS["bt709" if high else "bt601"]
         matrix = _MATRICES.get(frame.colorspace)
         if matrix is None or format.name not in _READY or size[0] != frame.width:
             matrix = matrix or "bt709"

@@ -1,7 +1,6 @@
-"""RTSP and HTTP streams as a source."""
+"""Opening an address, and the live streams that FFmpeg reads."""
 
 import ssl
-import time
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
@@ -10,26 +9,26 @@ import av
 
 from quatsal.image.picture import Size
 from quatsal.media.sound import Sound
+from quatsal.media.sources import live
 from quatsal.media.sources.addresses import without_secrets
 from quatsal.media.sources.base import Source, SourceError
 from quatsal.media.sources.decoding.display import Display
+from quatsal.media.sources.decoding.fields import Deinterlacer
 from quatsal.media.sources.decoding.tracks import Tracks
 from quatsal.media.sources.decoding.video import Video
-from quatsal.media.sources.live import STALL_SECONDS, Connection, LiveSource
+from quatsal.media.sources.network.download import Client, Download
+from quatsal.media.sources.network.playlists import Playlist, is_playlist
+from quatsal.media.sources.network.webcams import MotionJpeg, Snapshots, is_multipart
 
 SCHEMES = ("rtsp", "rtsps", "http", "https")
-_OPEN_SECONDS = 5.0
-_OPTIONS = {
+_BRIEF_PROBE = {"analyzeduration": "500000", "fpsprobesize": "0"}
+_FETCHED = _BRIEF_PROBE | {"protocol_whitelist": "none"}
+"""For what arrives through a `Download`: FFmpeg may open nothing by itself."""
+_RTSP = _BRIEF_PROBE | {
     "rtsp_transport": "tcp",  # UDP loses packets, and with them whole pictures
-    "analyzeduration": "500000",
-    "fpsprobesize": "0",
     "protocol_whitelist": "http,https,httpproxy,tcp,tls,crypto,rtp",
     "tls_verify": "1",
 }
-_UNTIMED = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}
-"""Formats whose timestamps FFmpeg makes up."""
-_SEGMENTED = {"hls", "dash"}
-"""Formats that arrive seconds at a time."""
 
 
 def open_stream(address: str, rate: float | None, size: Size | None) -> Source:
@@ -39,73 +38,128 @@ def open_stream(address: str, rate: float | None, size: Size | None) -> Source:
     if scheme.lower() not in SCHEMES:
         raise SourceError(f"{name}: an address must start with one of {'://, '.join(SCHEMES)}://")
     url = f"{scheme.lower()}://{rest}"
-    options = dict(_OPTIONS)
-    if authorities := ssl.get_default_verify_paths().cafile:
-        options["ca_file"] = authorities
+    if url.startswith("http"):
+        return _open_http(url, name, rate)
+    authorities = ssl.get_default_verify_paths().cafile
+    options = _RTSP | ({"ca_file": authorities} if authorities else {})
 
-    timeouts = _OPEN_SECONDS, STALL_SECONDS + 0.5
-    connect = partial(Tracks, url, name, options, timeouts)
+    def connect(patience: float = live.START_SECONDS) -> Tracks:
+        return Tracks(url, name, options=options, timeout=patience)
+
     tracks = connect()
-    container = tracks.container
-    if not container.duration and (tracks.format in _SEGMENTED or not container.size):
+    return (
+        Video(name, tracks, connect) if tracks.container.duration else Stream(name, tracks, connect)
+    )
+
+
+def _open_http(url: str, name: str, rate: float | None) -> Source:
+    client = Client(url, name)
+    fetch = partial(Download, client, client.url)
+
+    def tracks_of(download: Download) -> Tracks:
+        if is_playlist(download):
+            return Playlist(client, download, name, _FETCHED)
+        return _Fetched(download, name)
+
+    def connect(patience: float = 0.0) -> Tracks:
+        return tracks_of(fetch(patience=patience))
+
+    download = fetch()
+    if is_multipart(download):
+        return MotionJpeg(name, download, lambda patience: fetch(patience=patience))
+    tracks = tracks_of(download)
+    still = download.type.startswith("image/") and tracks.untimed
+    if still and rate:
+        return Snapshots(name, tracks, connect, rate)
+    if not (tracks.container.duration or still or (download.size and tracks.format != "hls")):
         return Stream(name, tracks, connect)
     try:
-        return Video(name, tracks, connect)
+        return Video(name, tracks, connect, rate)
     except SourceError as error:
+        if download.seekable() or not tracks.format.startswith("mov"):
+            raise
         # An MP4's index is often at its end, and a simple server cannot go back from there.
         raise SourceError(f"{error}; if the server sends no byte ranges, download it") from None
 
 
-class Stream(LiveSource):
+class _Fetched(Tracks):
+    """The tracks of one download, which ends when they are closed."""
+
+    def __init__(self, download: Download, name: str) -> None:
+        self._download, self.lost = download, download.lost
+        try:
+            super().__init__(download, name, options=_FETCHED)
+        except SourceError:
+            download.close()
+            raise
+
+    def close(self) -> None:
+        super().close()
+        self._download.close()
+
+    def interrupt(self) -> None:
+        self._download.interrupt()
+
+
+class Stream(live.LiveSource):
     """A live stream. Frames keep the sender's spacing, and gaps are timed by this machine."""
 
     kind = "stream"
 
-    def __init__(self, name: str, tracks: Tracks, reopen: Callable[[], Tracks]) -> None:
+    def __init__(self, name: str, tracks: Tracks, reopen: Callable[[float], Tracks]) -> None:
         super().__init__(name)
-        self._reopen = reopen
+        self._tracks, self._reopen = tracks, reopen
+        self._patience.pause = tracks.pause
         self._opened = [(tracks, perf_counter())]
-        self.rate = None if tracks.format in _UNTIMED else tracks.rate
+        self.rate = None if tracks.untimed else tracks.rate
         self.sound = None if tracks.audio is None else Sound(tracks.audio, live=True)
 
     def close(self) -> None:
         super().close()
         if self._keeper.ident is None and self._opened:
-            self._opened.pop()[0].container.close()
+            self._opened.pop()[0].close()
 
-    def _connect(self) -> Connection:
-        tracks, opened = self._opened.pop() if self._opened else (self._reopen(), perf_counter())
+    def _interrupt(self) -> None:
+        self._tracks.interrupt()
+
+    def _connect(self) -> live.Connection:
+        if not self._opened:
+            self._opened.append((self._reopen(self._patience.seconds), perf_counter()))
+        tracks, opened = self._opened.pop()
+        self._tracks = tracks
         try:
             yield from self._play(tracks, _Clock(opened))
         except av.FFmpegError:
             return
         finally:
-            tracks.container.close()
+            tracks.close()
 
-    def _play(self, tracks: Tracks, clock: "_Clock") -> Connection:
-        display, decoder = Display(tracks.video.sample_aspect_ratio), tracks.video.codec_context
-        decoder.thread_type = "SLICE"  # a thread per frame would hold that many frames back
-        synced = True
+    def _play(self, tracks: Tracks, clock: "_Clock") -> live.Connection:
+        display, fields = Display(tracks.video.sample_aspect_ratio), Deinterlacer()
+        tracks.decoder.thread_type = "SLICE"  # a thread per frame would hold that many frames back
+        synced, tick = True, float(tracks.video.time_base or 0)
         for packet in tracks.container.demux(tracks.wanted):
             if packet.stream is not tracks.video:
                 if self.sound and clock.shift is not None and self._zero is not None:
                     self.sound.add(packet, clock.shift - self._zero)
                 continue
-            if packet.dts is not None and tracks.format not in _UNTIMED:
-                due = clock.follow(float(packet.dts * packet.time_base))
-                if tracks.format in _SEGMENTED:
-                    time.sleep(min(max(due - perf_counter(), 0), 1))
+            if packet.dts is not None and not tracks.untimed:
+                leeway = max(live.STALL_SECONDS, 3 * tracks.interval)
+                due = clock.follow(packet.dts * tick, leeway)
+                if tracks.format == "hls":  # it arrives seconds at a time
+                    self._closed.wait(min(due - perf_counter(), leeway / 2))
             synced = not self.idle and (synced or packet.is_keyframe)
             try:
-                frames = decoder.decode(packet) if synced else []
+                frames = tracks.decoder.decode(packet) if synced else []
             except av.InvalidDataError:
                 frames = []  # usual until the first key frame
-            yield None
+            fields, shown = fields if synced else Deinterlacer(), []
             for frame in frames:
-                if tracks.format in _UNTIMED:
-                    yield display(frame), perf_counter()
+                if tracks.untimed:
+                    shown += fields.push(perf_counter(), frame)
                 elif frame.pts is not None and clock.shift is not None:
-                    yield display(frame), frame.time + clock.shift
+                    shown += fields.push(frame.pts * tick + clock.shift, frame)
+            yield from ((display(frame), moment) for moment, frame in shown) if shown else [None]
 
 
 class _Clock:
@@ -115,11 +169,11 @@ class _Clock:
         self.shift: float | None = None
         self._stamp, self._moment = 0.0, opened
 
-    def follow(self, stamp: float) -> float:
+    def follow(self, stamp: float, leeway: float) -> float:
         now = perf_counter()
         if self.shift is None:
             self.shift = self._moment - stamp
-        elif not -1 < stamp - self._stamp < now - self._moment + STALL_SECONDS:
+        elif not -1 < stamp - self._stamp < now - self._moment + leeway:
             self.shift += self._stamp - stamp + now - self._moment
         self._stamp, self._moment = stamp, now
         return stamp + self.shift
