@@ -36,9 +36,14 @@ def _is_camera(spec: int | str | PathLike[str]) -> bool:
     return bool(_CAMERA.fullmatch(fspath(spec))) and not (path.is_file() or path.is_dir())
 
 
+def _is_screen(spec: int | str | PathLike[str]) -> bool:
+    return isinstance(spec, str) and spec.partition(":")[0] == "screen"
+
+
 KINDS = (
     Kind(_is_camera, "quatsal.media.sources.cameras:open_camera"),
     Kind(lambda spec: spec == "demo", "quatsal.media.sources.demo:Demo"),
+    Kind(_is_screen, "quatsal.media.sources.screen:Screen"),
     Kind(lambda spec: is_address(str(spec)), "quatsal.media.sources.network.streams:open_stream"),
 )
 """Whatever none of these claims is a video, a picture, a folder or a glob."""
@@ -47,10 +52,12 @@ KINDS = (
 def open_source(
     spec: int | str | PathLike[str], *, rate: float | None = None, size: Size | None = None
 ) -> Source:
-    """Open a camera (index or device), video, stream address, image, folder, glob or ``"demo"``.
+    """Open a camera (index or device), video, stream address, image, folder, glob, ``"screen"``
+    or ``"demo"``.
 
     `rate` (frames per second) and `size` (width, height) are asked of a camera and given to the
-    demo scene. With a `rate`, images are frames of one video. Videos and streams keep their own.
+    demo scene. `rate` also paces the screen, a snapshot's address, and frames without timestamps:
+    images, or a bare ``.h264`` file. Other videos and streams keep their own.
 
     >>> with open_source("demo", size=(320, 180)) as source:
     ...     next(source).image.shape
@@ -69,7 +76,7 @@ def open_source(
     if len(files) == 1 and not is_photo(files[0]):
         from quatsal.media.sources.decoding.video import open_video
 
-        return open_video(files[0])
+        return open_video(files[0], rate)
     photos = [file for file in files if file.suffix.lower() in IMAGE_SUFFIXES]
     if not photos:
         raise SourceError(f"{without_secrets(text)}: matches {len(files)} files, but no images")
