@@ -14,7 +14,7 @@ def test_one_saccade_tells_the_video_delay(frames_late):
         view, camera = head.see(scene, time)
         views.append(view)
         reports.add(time, camera.gaze)
-        delay.add(views[max(number - frames_late, 0)], time, reports)
+        delay.add(views[max(number - frames_late, 0)], time, reports, Angles(1, 1))
         if number == 5:
             assert not delay.known
             head.turn(Angles(25, -10), time)

@@ -139,7 +139,7 @@ def test_no_command_passes_the_limits():
     assert np.max(aims, axis=0).tolist() == [8, 2]
 
 
-@pytest.mark.parametrize("mishap", ["exception", "interrupt", "gap", "link"])
+@pytest.mark.parametrize("mishap", ["exception", "interrupt", "link"])
 def test_the_head_stops(mishap):
     machine, goal = robot(), Angles(25, 0)
     head, picture = machine.head, next(scene_of(goal).frames(1))[0]
@@ -150,12 +150,24 @@ def test_the_head_stops(mishap):
     elif mishap == "interrupt":
         with pytest.raises(KeyboardInterrupt), machine:
             raise KeyboardInterrupt
-    elif mishap == "gap":
-        machine.halt()
     else:
         head.see = lambda picture, time: (picture, None)
         assert machine.step(picture, 0.03).state == State.STOPPED
     assert head.angles(1) == Angles()
+
+
+@pytest.mark.parametrize(("pause", "stopped"), [(0.1, False), (2.5, True)])
+def test_after_a_gap_in_the_frames_the_head_is_stopped_before_it_turns_again(pause, stopped):
+    machine, calls = robot(), []
+    picture = next(scene_of(Angles(25, 0)).frames(1))[0]
+    machine.head.angles = lambda time: Angles()
+    machine.head.turn = lambda aim, time: calls.append("turn")
+    machine.head.stop = lambda: calls.append("stop")
+    machine.step(picture, 0)
+    target, calls[:] = machine.attention.target, []
+    machine.step(picture, pause)
+    assert calls == ["stop"] * stopped + ["turn"]
+    assert (machine.attention.target is not target) == stopped
 
 
 def test_odd_sizes_repeated_times_and_changing_grids():

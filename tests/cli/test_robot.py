@@ -99,7 +99,9 @@ def test_a_visca_camera_turns_and_ctrl_c_stops_it(run, tmp_path):
     with MockCamera(rate=20) as camera:
         (thread := threading.Thread(target=interrupt)).start()
         outputs = "--log", tmp_path / "gaze.csv", "-o", tmp_path / "head.mp4"
-        status = run("robot", "demo", "--head", camera.url, "--no-window", *outputs)[0]
+        status = run(
+            "robot", "demo", "--head", camera.url, "--steps", 14.4, "--no-window", *outputs
+        )[0]
         thread.join()
         assert status == 0
         assert camera.commands()[-1].endswith(b"\x03\x03\xff")

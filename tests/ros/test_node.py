@@ -1,8 +1,12 @@
-"""`quatsal ros` on real rclpy, with a partner in a second process, on loopback only."""
+"""`quatsal ros` on real rclpy, with a partner in a second process, on loopback only.
+
+The partner's controller is a stand-in, held to the rules of `joint_trajectory_controller`.
+"""
 
 import json
 import math
 import os
+import signal
 import socket
 import subprocess
 import sysconfig
@@ -61,8 +65,10 @@ def heard(tmp_path_factory):
     ours, theirs = environments(tmp_path_factory.mktemp("ros"))
     flags = "--sigma 0.03 --ros-args -r image:=/camera -p fov:=90 -p pan_joint:=yaw"
     command = [PYTHON, "-m", "quatsal_app", "ros", *flags.split(), "-p", "max_speed:=20"]
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup it would stay ignored
     with subprocess.Popen(command, env=ours, stderr=subprocess.PIPE, text=True) as node:
         try:
+            signal.signal(signal.SIGHUP, before)
             script = [PYTHON, Path(__file__).with_name("partner.py"), str(node.pid)]
             partner = subprocess.run(script, env=theirs, capture_output=True, text=True)
             if partner.returncode:
@@ -81,24 +87,31 @@ def test_the_map_and_the_target_are_on_the_red_square(heard):
     assert first["target"] == pytest.approx([240, 60], abs=6)
 
 
-def test_everything_carries_an_image_s_stamp(heard):
-    assert heard["first"]["stamped"] == [True] * 3
+def test_the_map_and_the_target_carry_an_image_s_stamp(heard):
+    assert heard["first"]["stamped"] == [True] * 2
     assert heard["first"]["frames"] == ["eye"] * 2
 
 
-def test_the_trajectory_faces_the_square_within_the_speed_limit(heard):
-    first = heard["first"]
+def test_a_head_that_has_not_said_where_it_is_gets_no_trajectory(heard):
+    assert heard["orders before any state"] == 0
+    assert "not moving it" in heard["log"]
+
+
+def test_the_trajectory_faces_the_square_from_where_the_head_really_is(heard):
     right, up = math.atan2(80, 160), math.atan2(60, math.hypot(80, 160))
-    assert first["joints"] == ["yaw", "tilt"]
-    assert first["positions"] == pytest.approx([-right, -up], abs=0.03)
-    assert math.degrees(math.hypot(*first["positions"])) / first["travel"] == pytest.approx(20)
+    assert heard["aimed"] == pytest.approx([math.radians(80) - right, -up], abs=0.03)
+
+
+def test_the_controller_takes_every_trajectory_and_keeps_the_speed_limit(heard):
+    assert heard["rejected"] == []
+    assert 15 < heard["fastest"] < 20.01
 
 
 def test_parameters_are_live_and_checked(heard):
     assert [accepted for accepted, _ in heard["accepted"]] == [True, True]
     assert [accepted for accepted, _ in heard["refused"]] == [False, False]
     assert "qdct" in heard["refused"][0][1]
-    assert heard["limited"][0] == pytest.approx(math.radians(-10))
+    assert heard["limited"][0] == pytest.approx(math.radians(10))
 
 
 def test_the_joint_states_say_where_the_camera_points(heard):
@@ -109,9 +122,12 @@ def test_an_unknown_encoding_is_reported_and_survived(heard):
     assert "cannot read the encoding '64FC4'" in heard["log"]
 
 
-def test_the_head_is_held_where_it_is_when_anything_stops(heard):
+def test_the_head_is_held_where_it_is_when_images_stop_or_the_terminal_closes(heard):
     assert heard["without images"] == pytest.approx([0.5, -0.2])
-    assert heard["without joint states"] == pytest.approx([0.5, -0.2])
-    assert heard["interrupted"] == pytest.approx([0.3, 0.1])
+    assert heard["hung up"] == pytest.approx([0.3, 0.1])
     assert heard["status"] == 0
     assert "Traceback" not in heard["log"]
+
+
+def test_nothing_is_sent_once_the_joint_states_have_stopped(heard):
+    assert heard["orders without states"] == 0

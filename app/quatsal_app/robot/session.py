@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from quatsal.files.outputs import Output
 from quatsal.media.capture import Capture
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.frame import Frame
-from quatsal.media.loop import Counter, FrameLoop, Sink
+from quatsal.media.loop import Counter, FrameLoop
 from quatsal.media.recording import Film
 from quatsal.media.sources.base import Source
 from quatsal_app.robot.dashboard import Dashboard
@@ -58,14 +58,14 @@ class Session:
             self._capture = Capture(source, loop=again)
         excerpt = Excerpt(source, duration=self.duration, stop=self.stop, capture=self._capture)
         with ExitStack() as stack:
-            sinks = [stack.enter_context(closing(sink)) for sink in self._sinks(excerpt)]
+            sinks = [stack.enter_context(sink) for sink in self._sinks(excerpt)]
             if self._capture:
                 stack.enter_context(self._capture)
             stack.callback(robot.halt)
             loop = FrameLoop(excerpt, self._look, robot.reset, stop=self.stop, idle=self._wait)
             loop.run(*sinks, Counter(progress, excerpt.frames))
 
-    def _sinks(self, excerpt: Excerpt) -> Iterator[Sink[Step]]:
+    def _sinks(self, excerpt: Excerpt) -> Iterator[Log | Film[Step]]:
         if self.log:
             output = Output(self.log, overwrite=self.overwrite, inputs=self.source.files)
             yield Log(output, self.robot.head)

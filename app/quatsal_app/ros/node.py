@@ -29,7 +29,7 @@ _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 class SaliencyNode:
     def __init__(self, node: Any, settings: Settings) -> None:
         self._node = node
-        self._head = JointHead(node)
+        self._head = JointHead(node, lambda: self.robot.reset())
         self.robot = Robot(self._head, Detector(settings))
         self._parameters = Parameters(settings)
         described = self._parameters.described()
@@ -61,11 +61,10 @@ class SaliencyNode:
         self.robot.attention.dwell = new.dwell
         head = self._head
         head.fov, head.limits, head.lag = new.fov, new.limits, new.latency
-        head.joints = new.pan_joint, new.tilt_joint
-        head.signs = 1 if new.invert_pan else -1, 1 if new.invert_tilt else -1
+        signs = 1 if new.invert_pan else -1, 1 if new.invert_tilt else -1
+        head.use((new.pan_joint, new.tilt_joint), signs)
 
     def _look(self, image: Any) -> None:
-        self._head.stamp = image.header.stamp
         # Some drivers leave the stamp at zero.
         time = seconds(image.header.stamp) or self._node.get_clock().now().nanoseconds * 1e-9
         try:

@@ -1,14 +1,17 @@
 """The closed loop: a frame goes in, and the head turns."""
 
 import math
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Self
 
 from quatsal.attention.controller import Attention, State
 from quatsal.attention.geometry import Angles, Camera
 from quatsal.attention.heads.interface import Head
+from quatsal.attention.heads.virtual import VirtualHead
+from quatsal.attention.rehearsal import rehearsal
 from quatsal.detector import Detector
-from quatsal.image.picture import Picture
+from quatsal.image.picture import Picture, size_of
 from quatsal.result.saliency import Saliency
 from quatsal.settings import Settings
 
@@ -29,7 +32,7 @@ class Step:
     """What the head's camera saw."""
     result: Saliency
     camera: Camera | None
-    """Where it pointed; None while the link to the head is down."""
+    """Where it pointed; None while that is not known."""
     target: Angles | None
 
 
@@ -37,7 +40,8 @@ class Robot:
     """A head, a detector and attention. For one thread.
 
     An exception in a step stops the head, and so does leaving the ``with`` block. Call `halt` when
-    frames stop coming.
+    frames stop coming. A real head stands still for the first frame, and the first after a change
+    of settings, while all that later frames will need is compiled.
     """
 
     def __init__(
@@ -46,7 +50,8 @@ class Robot:
         self.head = head
         self.detector = detector or Detector(DEFAULTS)
         self.attention = attention or Attention()
-        self._time = -math.inf
+        self._time, self._located = -math.inf, False
+        self._rehearsed: Settings | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -79,13 +84,20 @@ class Robot:
         elif time - self._time > _GAP:
             self.halt()
         self._time = time
+        ready = not self.head.real or self._rehearsed == self.detector.settings
+        if not ready:
+            self.halt()
+            self._rehearse(picture)
         view, camera = self.head.see(picture, time)
         pose = None if camera is None or self.detector.settings.stabilize else camera.pose
         result = self.detector(view, time, pose=pose)
-        if camera is None:
+        # Only once: a head may be making its own small moves to find where it points.
+        if self._located and camera is None:
             self.halt()
+        self._located = camera is not None
+        if camera is None:
             return Step(time, State.STOPPED, view, result, None, None)
-        if aim := self.attention.update(result, camera, self.head, time):
+        if aim := ready and self.attention.update(result, camera, self.head, time):
             self.head.turn(aim, time)
         else:
             self.head.stop()
@@ -93,3 +105,12 @@ class Robot:
         return Step(
             time, self.attention.state, view, result, camera, target.position if target else None
         )
+
+    def _rehearse(self, picture: Picture) -> None:
+        width, height = size_of(picture)
+        detector = Detector(self.detector.settings, order=self.detector.order)
+        understudy = Robot(VirtualHead(), detector, deepcopy(self.attention))
+        understudy.reset()
+        for frame in rehearsal(portrait=height > width):
+            understudy.step(*frame)
+        self._rehearsed = detector.settings

@@ -36,7 +36,12 @@ def command(
         ),
     ] = None,
     head: Annotated[
-        str, typer.Option("--head", metavar="HEAD", help="'virtual', or visca://HOST[:PORT].")
+        str,
+        typer.Option(
+            "--head",
+            metavar="HEAD",
+            help="'virtual', or visca://HOST[:PORT], visca+tcp://... or visca+udp://...",
+        ),
     ] = "virtual",
     fov: Annotated[float, typer.Option(metavar="DEGREES", help="Width of the view.")] = 60,
     view: Annotated[
@@ -54,7 +59,9 @@ def command(
     video_delay: Annotated[
         float | None, _number("SECONDS", "How late a real head's picture arrives.", "measured")
     ] = None,
-    steps: Annotated[float | None, _number("N", "VISCA motor steps per degree.", 14.4)] = None,
+    steps: Annotated[
+        float | None, _number("N", "VISCA motor steps per degree.", "measured")
+    ] = None,
     dwell: Annotated[float | None, _number("SECONDS", "The shortest fixation.", 0.25)] = None,
     window: Annotated[bool, typer.Option(help="Without it, a file runs as fast as it can.")] = True,
     log: Annotated[

@@ -48,6 +48,12 @@ class Limits:
             min(max(direction.tilt, self.tilt[0]), self.tilt[1]),
         )
 
+    def inside(self, corner: Angles, opposite: Angles) -> "Limits":
+        """These limits, narrowed to a head's own range."""
+        ends = np.sort([tuple(corner), tuple(opposite)], axis=0)[..., None]
+        pan, tilt = np.clip([self.pan, self.tilt], *ends).tolist()
+        return Limits(tuple(pan), tuple(tilt), self.speed)
+
 
 class Head(ABC):
     """Points a camera. A new kind of head needs only `angles`, `turn` and `stop`.
@@ -61,6 +67,8 @@ class Head(ABC):
     """Seconds by which the head trails a steadily moving aim. Pursuit aims that far ahead."""
     jitter = 0.03
     """Seconds by which a frame and the angles given for it may be out of step."""
+    real = True
+    """Whether it keeps moving while the program is busy, as when it compiles."""
 
     def __init__(self, fov: float = 60.0, limits: Limits | None = None) -> None:
         self.fov = within("fov", fov, 1, 160)

@@ -26,6 +26,7 @@ class VirtualHead(Head):
 
     limits = Limits(tilt=(-90, 90))
     jitter = 0.0
+    real = False
     corner = (0, 0)
     """The source pixel at the window's top left, in the latest frame."""
 
@@ -96,11 +97,8 @@ class VirtualHead(Head):
         self._source, self._size = source, (width, height)
         self._middle = middle = Window(self._size, self.fov, Angles())
         self._spare = spare_x, spare_y = (source[0] - width) / 2, (source[1] - height) / 2
-        pan, tilt = middle.angles(middle.center[0] + spare_x, middle.center[1] - spare_y)
-        edges = Limits((-pan, pan), (-tilt, tilt))
-        ends = zip(self._allowed.pan, self._allowed.tilt, strict=True)
-        low, high = (edges.clip(Angles(*end)) for end in ends)
-        self.limits = Limits((low.pan, high.pan), (low.tilt, high.tilt), self._allowed.speed)
+        corner = middle.angles(middle.center[0] + spare_x, middle.center[1] - spare_y)
+        self.limits = self._allowed.inside(corner, corner * -1)
         self._place = self.limits.clip(self._place)
 
     def _drive(self, step: float) -> None:
