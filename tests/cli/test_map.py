@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import quatsal
+from quatsal.media.layout import Layout
 from rigs.clips import spot, write_video
 
 
@@ -135,6 +136,7 @@ def test_outputs_are_replaced_only_on_request(run):
         ("photos -o photos --overwrite", 1, "is an input"),
         ("photos -o a.png", 2, "3 inputs"),
         ("clip.mp4 -o a.png", 2, "a folder or a .npy"),
+        ("notes.txt -o a.png", 1, "not a video or image"),
         ("clip.mp4 -o a.mp4", 2, "quatsal record"),
         ("photos -o a -o b", 2, "one place"),
         ("photos -o a --format bmp", 2, "png, npy"),
@@ -153,3 +155,37 @@ def test_a_mistake_gives_one_line_and_no_output(run, arguments, status, cause):
 def test_a_table_may_go_in_the_new_folder_of_maps(run):
     assert run("map", "photos", "-o", "out/", "-o", "out/peaks.csv")[0] == 0
     assert names("out") == ["10.png", "11.png", "2.png", "peaks.csv"]
+
+
+def test_a_picture_is_drawn_as_record_draws_it(run):
+    flags = "--peaks", 2, "--boxes", "--caption", "--width", 96, "--colormap", "viridis"
+    assert run("map", "photos/2.png", "-o", "seen.png", *flags)[0] == 0
+    layout = Layout(peaks=2, boxes=True, caption=True, width=96, colormap="viridis")
+    expected = layout(cv2.imread("photos/2.png"), quatsal.Detector()("photos/2.png"))
+    assert np.array_equal(cv2.imread("seen.png"), expected)
+
+
+def test_a_shorter_run_replaces_all_the_frames_of_the_last_and_nothing_else(run):
+    run("map", "clip.mp4", "-o", "frames")
+    save("frames/000007_mine.png")
+    assert (
+        run("map", "clip.mp4", "-o", "frames", "--duration", 0.2, "--grid", "--overwrite")[0] == 0
+    )
+    assert names("frames") == ["000000.png", "000001.png", "000007_mine.png"]
+    assert cv2.imread("frames/000001.png").shape[:2] == (48, 64)
+
+
+@pytest.mark.parametrize(
+    ("output", "partial"),
+    [("a.npy", "a.partial.npy"), ("a.csv", "a.partial.csv"), ("frames", "frames/partial")],
+)
+def test_a_run_that_fails_leaves_the_old_output(run, output, partial):
+    cut = Path(write_video("cut.mkv", 200))
+    cut.write_bytes(cut.read_bytes()[: cut.stat().st_size // 2])
+    run("map", "clip.mp4", "-o", output)
+    before = {file: file.read_bytes() for file in Path().rglob("*.*")}
+    status, summary, error = run("map", cut, "-o", output, "--grid", "--overwrite")
+    assert (status, summary.split(":")[0]) == (1, partial)
+    assert f"{output} is left as it was" in error
+    assert {file: file.read_bytes() for file in before} == before
+    assert Path(partial).exists()

@@ -129,3 +129,27 @@ def test_a_pipe_is_read_once_up_to_the_start(tmp_path, name):
     command += "/dev/stdin", "-o", "out.mp4", "--start", "1", "--opacity", "0"
     subprocess.run(command, input=write_video(tmp_path / name, 20).read_bytes(), check=True)
     assert [number_of(picture) for picture in read_video("out.mp4")[1]] == list(range(10, 20))
+
+
+def test_a_good_file_survives_a_run_that_fails(run, tmp_path):
+    path = write_video(tmp_path / "cut.mkv", 200)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    good = (tmp_path / "in.mp4").read_bytes()
+    status, output, _ = run("record", path, "-o", "in.mp4", "--overwrite")
+    frames = len(read_video("in.partial.mp4")[0])
+    assert (status, output) == (1, f"in.partial.mp4: {frames} frames; in.mp4 is left as it was\n")
+    assert (tmp_path / "in.mp4").read_bytes() == good
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".webm"])
+def test_a_higher_quality_is_closer_to_the_source_and_larger(run, tmp_path, suffix):
+    noise = np.random.default_rng(0).integers(0, 256, (3, 64, 96, 1), np.uint8).repeat(3, axis=3)
+    write_video("noise.mkv", list(noise), options={"crf": "0"})
+    errors, sizes = [], []
+    for quality in 0, 70, 100:
+        path = tmp_path / f"{quality}{suffix}"
+        run("record", "noise.mkv", "-o", path, "--quality", quality, "--opacity", 0)
+        errors.append(np.abs(np.array(read_video(path)[1], int) - noise).mean())
+        sizes.append(path.stat().st_size)
+    assert errors[0] > errors[1] > errors[2]
+    assert sizes[0] < sizes[1] < sizes[2]

@@ -189,3 +189,23 @@ def test_sound_that_starts_late_or_ends_early_does_not_hold_the_file_back(tmp_pa
     assert len(read_video(copy)[0]) >= 20
     lead = beeps(clip)[0] - read_video(clip)[0][0]
     assert beeps(path) == pytest.approx([read_video(path)[0][0] + lead], abs=0.008)
+
+
+def test_an_exception_in_the_loop_leaves_the_old_recording(tmp_path):
+    def fail(done, total):
+        if done == 3:
+            raise KeyError
+
+    old = write(tmp_path / "b.mp4", [numbered(0)]).read_bytes()
+    with open_source(write_video(tmp_path / "a.mp4", 9)) as source, pytest.raises(KeyError):
+        record(Excerpt(source), tmp_path / "b.mp4", overwrite=True, progress=fail)
+    assert (tmp_path / "b.mp4").read_bytes() == old
+    assert len(read_video(tmp_path / "b.partial.mp4")[0]) == 3
+
+
+def test_a_recording_whose_file_is_removed_fails(tmp_path):
+    recorder = Recorder(tmp_path / "a.mp4")
+    (tmp_path / "a.mp4").unlink()
+    recorder.write(numbered(0), 0)
+    with pytest.raises(OutputError, match="removed"):
+        recorder.close()

@@ -84,6 +84,13 @@ def test_a_file_name_stays_one_word_in_a_command_and_in_python():
 
 
 @pytest.mark.parametrize(
+    ("source", "word"), [("map", "./map"), ("-a.mp4", "./-a.mp4"), ("demo", "demo"), ("0", "0")]
+)
+def test_a_copied_file_name_is_no_command_and_no_flag(source, word):
+    assert snippets.as_command(source, Settings()) == f"quatsal {word}"
+
+
+@pytest.mark.parametrize(
     ("modules", "unwanted"),
     [("app", "numba"), ("work.engine, quatsal_app.window.model.store", "PyQt6")],
 )

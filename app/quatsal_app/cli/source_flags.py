@@ -1,4 +1,4 @@
-"""Flags for choosing a source, a part of it, and how its result is drawn."""
+"""Flags for choosing a source and a part of it, and for writing outputs."""
 
 import math
 import re
@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from quatsal.drawing.palette import COLORMAPS
 from quatsal.errors import SettingsError
-from quatsal.media.layout import LAYOUTS
 
 Fps = Annotated[
     float | None,
-    typer.Option(metavar="N", help="Frame rate of a camera, the demo scene or a run of images."),
+    typer.Option(
+        metavar="N", help="Of a camera, the screen, a snapshot's address, or untimed frames."
+    ),
 ]
 Resolution = Annotated[
     str | None, typer.Option(metavar="WxH", help="Frame size of a camera or the demo scene.")
@@ -24,13 +24,10 @@ Start = Annotated[
 ]
 Duration = Annotated[str | None, typer.Option(metavar="TIME", help="How much to take.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist.")]
-Colormap = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(COLORMAPS)}.")]
-Opacity = Annotated[float, typer.Option(metavar="N", help="Of the heatmap, from 0 to 1.")]
 Quality = Annotated[
     int,
     typer.Option(metavar="N", min=0, max=100, help="Of the video, from 0 (smallest file) to 100."),
 ]
-LAYOUT_NAMES = ", ".join(LAYOUTS)
 
 
 def parse_resolution(text: str | None) -> tuple[int, int] | None:

@@ -1,13 +1,14 @@
 """`quatsal map`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from quatsal.errors import SettingsError
-from quatsal.media.layout import MAX_PEAKS, Layout
+from quatsal.media.layout import Layout
 from quatsal.settings import Settings
 from quatsal_app.cli import source_flags as flags
+from quatsal_app.cli.drawing_flags import Steadied, with_drawing
 from quatsal_app.cli.options import with_settings
 from quatsal_app.cli.progress import progress_bar
 from quatsal_app.interrupts import stop_requests
@@ -15,9 +16,13 @@ from quatsal_app.interrupts import stop_requests
 _OUTPUT = """A folder of maps; one map (.png, .jpg, .npy); a video's maps (.npy); peaks and regions
 (.csv, .jsonl, or - for standard output). May be repeated.  If not given: NAME-saliency
 for one input, and the folder saliency for several."""
+_PEAKS = 5
+_DRAWN = ("style", "boxes", "inset", "caption", "width")
+"""With any of these, the picture is drawn on."""
 
 
 @with_settings
+@with_drawing
 def command(
     inputs: Annotated[
         list[str],
@@ -33,21 +38,9 @@ def command(
     grid: Annotated[
         bool, typer.Option("--grid", help="Save maps at the grid's size, not the frame's.")
     ] = False,
-    layout: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help=f"Draw on the picture instead: {flags.LAYOUT_NAMES}."),
-    ] = None,
-    colormap: flags.Colormap = Layout.colormap,
-    opacity: flags.Opacity = Layout.opacity,
-    peaks: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            min=1,
-            max=MAX_PEAKS,
-            help="Peaks and regions in each row (5 if not given), or marked by --layout.",
-        ),
-    ] = None,
+    *,
+    drawing: dict[str, Any],
+    steady: Steadied = False,
     start: flags.Start = None,
     duration: flags.Duration = None,
     fps: flags.Fps = None,
@@ -58,50 +51,30 @@ def command(
     ] = None,
     overwrite: flags.Overwrite = False,
 ) -> int:
-    """Save maps as PNG or NPY, and peaks as CSV or JSON Lines."""
+    """Save maps as PNG or NPY, and peaks as CSV or JSON Lines.
+
+    Maps are grey. With --layout, or a flag that draws, they are pictures as `record` draws them.
+    A table has five peaks and regions in each row, or as many as --peaks says.
+    """
     span, size = flags.parse_span(start, duration), flags.parse_resolution(resolution)
-    drawing = Layout(
-        style=layout or Layout.style, colormap=colormap, opacity=opacity, peaks=peaks or 0
-    )
+    layout = Layout(**drawing)
+    drawn = steady or not drawing.keys().isdisjoint(_DRAWN)
+    from quatsal.media.export.batch import save_maps
     from quatsal.media.export.destinations import Destinations
-    from quatsal.media.export.inputs import gather
-
-    problems = []
-
-    def report(problem: str) -> None:
-        problems.append(problem)
-        flags.tell(problem)
-
-    if not (items := gather(inputs, report, runs=fps is not None)):
-        return 1
-    places = Destinations(items, outputs or [], format, overwrite=overwrite)
-    if layout and (grid or places.maps is None or places.suffix == ".npy"):
-        raise SettingsError(
-            "--layout draws PNG or JPEG pictures, so not with --grid, NPY or a table alone"
-        )
-    from quatsal.media.export.batch import Batch
     from quatsal.media.export.maps import MapStyle
+    from quatsal.media.export.walk import Walk
+    from quatsal_app.cli.ending import conclude
 
-    style = MapStyle(grid, drawing if layout else None)
-    bar = progress_bar("Mapping", "frames", streams_out="-" in (outputs or []))
-    with stop_requests() as stop, bar as progress:
-        batch = Batch(
-            items,
-            places,
-            report,
-            settings,
-            style,
-            peaks or Batch.count,
-            span,
-            fps,
-            size,
-            jobs,
-            stop,
-            flags.tell,
+    walk = Walk(inputs, flags.tell, span=span, rate=fps, size=size, jobs=jobs)
+    if not walk.inputs:
+        return 1
+    places = Destinations(walk.inputs, outputs or [], format, overwrite=overwrite)
+    if drawn and (grid or places.maps is None or places.suffix == ".npy"):
+        raise SettingsError(
+            "--layout and the like draw pictures, so not with --grid, NPY or a table alone"
         )
-        done = batch.run(progress)
-    cut_short = stop.is_set() and (duration is not None or any(item.files for item in items))
-    if done and "-" not in places.tables:
-        names = ", ".join(str(name) for name in [places.maps, *places.tables] if name)
-        print(f"{names}: {done:,} frame{'s' * (done > 1)}{', stopped early' * cut_short}")
-    return stop.status if cut_short else int(bool(problems))
+    style = MapStyle(grid, layout if drawn else None, steady)
+    bar = progress_bar("Mapping", "frames", streams_out="-" in places.tables)
+    with stop_requests() as stop, bar as progress:
+        save_maps(walk, places, settings, style, drawing.get("peaks", _PEAKS), stop, progress)
+    return conclude(walk, stop, [places.maps, *places.tables])

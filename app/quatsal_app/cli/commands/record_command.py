@@ -1,7 +1,7 @@
 """`quatsal record`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,12 +9,14 @@ from quatsal.media.encoding.formats import QUALITY, format_of
 from quatsal.media.layout import Layout
 from quatsal.settings import Settings
 from quatsal_app.cli import source_flags as flags
+from quatsal_app.cli.drawing_flags import Steadied, with_drawing
 from quatsal_app.cli.options import with_settings
 from quatsal_app.cli.progress import progress_bar
 from quatsal_app.interrupts import stop_requests
 
 
 @with_settings
+@with_drawing
 def command(
     source: Annotated[
         str,
@@ -28,17 +30,8 @@ def command(
         typer.Option("--output", "-o", metavar="FILE", help="Ends in .mp4, .mkv, .webm or .gif."),
     ],
     settings: Settings,
-    layout: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of {flags.LAYOUT_NAMES}.")
-    ] = Layout.style,
-    colormap: flags.Colormap = Layout.colormap,
-    opacity: flags.Opacity = Layout.opacity,
-    peaks: Annotated[int, typer.Option(metavar="N", help="Mark the N strongest peaks.")] = 0,
-    boxes: Annotated[bool, typer.Option("--boxes", help="Draw a box round each region.")] = False,
-    inset: Annotated[bool, typer.Option("--inset", help="Show motion in a corner.")] = False,
-    caption: Annotated[bool, typer.Option("--caption", help="Print the settings on it.")] = False,
-    width: Annotated[int | None, typer.Option(metavar="N", help="Scale to this width.")] = None,
-    steady: Annotated[bool, typer.Option(help="Keep the heatmap from flickering.")] = True,
+    drawing: dict[str, Any],
+    steady: Steadied = True,
     sound: Annotated[bool, typer.Option(help="Keep the source's sound.")] = True,
     quality: flags.Quality = QUALITY,
     start: flags.Start = None,
@@ -50,16 +43,7 @@ def command(
     """Write a video with the saliency drawn on it. Ctrl-C finishes the file."""
     format_of(output)
     span, size = flags.parse_span(start, duration), flags.parse_resolution(resolution)
-    drawing = Layout(
-        style=layout,
-        colormap=colormap,
-        opacity=opacity,
-        peaks=peaks,
-        boxes=boxes,
-        inset=inset,
-        caption=caption,
-        width=width,
-    )
+    layout = Layout(**drawing)
     from quatsal.media.sources.kinds import open_source
 
     with open_source(source, rate=fps, size=size) as opened, stop_requests() as stop:
@@ -73,7 +57,7 @@ def command(
                 excerpt,
                 output,
                 Detector(settings),
-                drawing,
+                layout,
                 steady=steady,
                 sound=sound,
                 overwrite=overwrite,

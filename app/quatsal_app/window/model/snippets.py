@@ -3,13 +3,18 @@
 import os
 import shlex
 import subprocess
+from pathlib import Path
 
+from quatsal.media.sources.kinds import is_special
 from quatsal.settings import Settings
 from quatsal.wording import as_arguments, as_flags
 
 
 def as_command(source: str, settings: Settings) -> str:
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    # A bare name could be read as a command or a flag.
+    if not is_special(source) and not Path(source).is_absolute():
+        source = f"./{source}"
     return join(["quatsal", source, *as_flags(settings)])
 
 

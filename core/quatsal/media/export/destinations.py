@@ -7,10 +7,12 @@ from quatsal.errors import SettingsError
 from quatsal.files.outputs import OutputError, check_outputs
 from quatsal.image.imagefile import IMAGE_SUFFIXES
 from quatsal.media.encoding.formats import FORMATS
+from quatsal.media.export.frame_folder import frames_in
 from quatsal.media.export.inputs import Input
+from quatsal.media.export.table import split_outputs, suffix_of
+from quatsal.media.sources.kinds import open_source
 from quatsal.settings import choose
 
-_TABLES = (".csv", ".jsonl", ".ndjson")
 _MAPS = (".png", ".npy", ".jpg", ".jpeg")
 _NEITHER = {*IMAGE_SUFFIXES, *FORMATS, ".avi", ".json", ".txt", ".tsv", ".xlsx", ".npz", ".mat"}
 
@@ -26,23 +28,17 @@ class Destinations:
     ) -> None:
         self.overwrite = overwrite
         self.suffix = "." + choose("format", (format or "png").lstrip("."), ("png", "npy", "jpg"))
-        outputs = [*{Path(name).resolve(): name for name in outputs}.values()] or [
-            self._default(inputs)
-        ]
-        self.tables = [name for name in outputs if name == "-" or _suffix_of(name) in _TABLES]
-        maps = [name for name in outputs if name not in self.tables]
-        if len(maps) > 1:
-            raise SettingsError(f"maps go to one place, not to both {maps[0]} and {maps[1]}")
-        self.maps = Path(maps[0]) if maps else None
+        self.tables, maps = split_outputs(outputs or [self._default(inputs)], "maps")
+        self.maps = None if maps is None else Path(maps)
         self._alone = len(inputs) == 1
-        self._is_file = bool(maps) and self._names_a_file(maps[0], inputs, format)
+        self._is_file = maps is not None and self._names_a_file(maps, inputs, format)
         planned = [Path(name) for name in self.tables if name != "-"]
         for item in inputs:
             path = self._path(item)
             if path and (item.photo or self.suffix == ".npy"):
                 planned.append(path)
             elif path:
-                planned += sorted(path.glob("[0-9]" * 6 + "*" + self.suffix))
+                planned += frames_in(path, self.suffix)
         files = [file for item in inputs for file in item.files]
         check_outputs(planned, overwrite=overwrite, inputs=files)
 
@@ -58,10 +54,6 @@ class Destinations:
         if self.maps and self.maps in (Path(name).parent for name in self.tables):
             self.maps.mkdir(parents=True, exist_ok=True)
 
-    def frame_file(self, folder: Path, index: int) -> Path:
-        folder.mkdir(exist_ok=True)
-        return folder / f"{index:06}{self.suffix}"
-
     def _path(self, item: Input) -> Path | None:
         if self.maps is None or self._is_file:
             return self.maps
@@ -76,7 +68,7 @@ class Destinations:
         return f"{inputs[0].label}-saliency{self.suffix if one_file else '/'}"
 
     def _names_a_file(self, name: str, inputs: list[Input], format: str | None) -> bool:
-        suffix = _suffix_of(name)
+        suffix = suffix_of(name)
         if suffix not in _MAPS:
             if suffix in _NEITHER:
                 hint = "; `quatsal record` writes video" * (suffix in FORMATS)
@@ -93,11 +85,8 @@ class Destinations:
                 f"{name} cannot hold the maps of {len(inputs)} inputs; give a folder"
             )
         if suffix != ".npy" and not inputs[0].photo:
+            if len(inputs[0].files) == 1 and inputs[0].files[0].is_file():
+                open_source(Path(inputs[0].spec)).close()  # it may be no video at all
             raise SettingsError(f"{name} cannot hold a video's maps; give a folder or a .npy file")
         self.suffix = suffix
         return True
-
-
-def _suffix_of(name: str) -> str:
-    folder = name.endswith(("/", "\\")) or Path(name).is_dir()
-    return "" if folder else Path(name).suffix.lower()

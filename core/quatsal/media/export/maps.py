@@ -1,6 +1,7 @@
 """Maps as image files and NumPy arrays."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import cv2
 import numpy as np
 
 from quatsal.arrays import Floats
-from quatsal.files.outputs import Output, OutputError, write_file
+from quatsal.files.outputs import Output, OutputError, Writer, write_file
 from quatsal.media.frame import Frame
 from quatsal.media.layout import Layout
 from quatsal.result.saliency import Saliency
@@ -22,6 +23,8 @@ class MapStyle:
     """Whether to keep the grid's size, and not enlarge the map to the frame's."""
     layout: Layout | None = None
     """Draws a picture for people to look at, in place of the grey map."""
+    steady: bool = False
+    """Whether a video's drawn maps are kept from flickering."""
 
     def values(self, result: Saliency) -> Floats:
         return result.grid if self.grid else result.resized()
@@ -43,16 +46,24 @@ class MapStyle:
         write_file(path, data, overwrite=overwrite)
 
 
-class Stack:
-    """An NPY file of shape (frames, height, width) that can be loaded after every frame."""
+class Stack(Writer):
+    """A sink for an NPY file of shape (frames, height, width) that loads after every frame."""
 
-    def __init__(self, path: Path, *, overwrite: bool = False) -> None:
+    def __init__(
+        self, path: Path, style: MapStyle, whole: Callable[[], bool], *, overwrite: bool
+    ) -> None:
+        self.path, self._style, self._whole = path, style, whole
         self._output = Output(path, overwrite=overwrite)
         self._shape: tuple[int, ...] = ()
         self._count = 0
 
-    def add(self, values: Floats) -> None:
+    @property
+    def saved(self) -> Path | None:
+        return self._output.saved
+
+    def write(self, frame: Frame, result: Saliency) -> None:
         """A map of another size than the first is stretched to it."""
+        values = self._style.values(result)
         if not self._count:
             self._shape = values.shape
         elif values.shape != self._shape:
@@ -64,8 +75,8 @@ class Stack:
         self._output.write(values.tobytes())
         self._output.commit()
 
-    def close(self) -> None:
-        self._output.close()
+    def close(self, *, whole: bool = True) -> None:
+        self._output.close(whole=whole and self._whole())
 
 
 def _header(shape: tuple[int, ...]) -> bytes:
