@@ -23,12 +23,9 @@ class Extras:
         self._reels: dict[int, Reel] = {}
 
     def attach(self, container: InputContainer, main: av.AudioStream | None, origin: float) -> None:
-        """Follow a file that was just opened, or opened again, whose clock starts at `origin`."""
-        self.clear()
+        """Follow a file that was just opened, whose clock starts at `origin`."""
         for stream in container.streams:
-            if reel := self._reels.get(stream.index):
-                reel.stream = stream
-            elif reel := _reel_for(stream):
+            if reel := _reel_for(stream):
                 self._reels[stream.index] = reel
                 if stream is main and isinstance(reel, Sound):
                     self.sound = reel

@@ -12,16 +12,17 @@ from quatsal.errors import SettingsError
 from quatsal.files.outputs import Name, Output, OutputError, Writer
 from quatsal.image.convert import to_video_frame
 from quatsal.image.picture import Picture
+from quatsal.media.encoding.companions import Companions
 from quatsal.media.encoding.encoder import Encoder
 from quatsal.media.encoding.formats import QUALITY, format_of
-from quatsal.media.sound import Piece, Sound
+from quatsal.media.encoding.soundtrack import Pieces
+from quatsal.media.extras import Extras
+from quatsal.media.sound import Sound
 
 _USUAL_RATE = 30.0
 _QUEUED_FRAMES = 3
 _QUEUED_SECONDS = 0.15
 """Frames further apart than this do not queue, as what waits is lost if the program is killed."""
-
-_Pieces = list[tuple[float, Piece]]
 
 
 class Recorder(Writer):
@@ -30,8 +31,8 @@ class Recorder(Writer):
     The file plays at every moment. It is refused if it is one of `inputs` or, without `overwrite`,
     if it exists; with it, the old file stands until this one is closed whole. `quality` is from
     0 to 100. `rate` is only nominal, as each frame has its own time.
-    `sound` is a source's, on the same clock as those times. The file starts at the time `start`,
-    or else at the first frame. One thread at a time may call.
+    `sound` and `extras` are a source's, on the same clock as those times. The file starts at the
+    time `start`, or else at the first frame. One thread at a time may call.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Recorder(Writer):
         inputs: Iterable[Name] = (),
         rate: float | None = None,
         sound: Sound | None = None,
+        extras: Extras | None = None,
         start: float | None = None,
         quality: float = QUALITY,
     ) -> None:
@@ -53,12 +55,12 @@ class Recorder(Writer):
         self._rate = min(max(rate or _USUAL_RATE, 0.001), 1000)
         self._start = start
         self._output = Output(path, overwrite=overwrite, inputs=inputs)
-        self._sound = sound if self._format.audio else None
-        if self._sound is not None:
-            self._sound.wanted = True
+        self._companions = Companions(self._format, sound, extras)
+        self.left_out = self._companions.left_out
+        """Once it is closed, the tracks of `extras` that the format cannot hold, in words."""
         self._error: Exception | None = None
         self._closed = False
-        self._queue: queue.Queue[tuple[av.VideoFrame | None, float, _Pieces]]
+        self._queue: queue.Queue[tuple[av.VideoFrame | None, float, list[Pieces]]]
         self._queue = queue.Queue(_QUEUED_FRAMES)
         self._thread = threading.Thread(target=self._run, name="quatsal recorder", daemon=True)
         self._thread.start()
@@ -101,20 +103,15 @@ class Recorder(Writer):
             (None, 0, self._heard(math.inf if all_sound else self.seconds + 1 / self._rate))
         )
         self._thread.join()
-        if self._sound is not None:
-            self._sound.wanted = False
+        self._companions.listen(False)
         self._output.close(whole=whole and self._error is None)
         if isinstance(self._error, av.FFmpegError):
             raise OutputError(f"{self.path}: cannot be encoded: {self._error.strerror}")
         if self._error is not None:
             raise self._error
 
-    def _heard(self, until: float) -> _Pieces:
-        if self._sound is None or self._start is None:
-            return []
-        return [
-            (time - self._start, piece) for time, piece in self._sound.take(self._start + until)
-        ]
+    def _heard(self, until: float) -> list[Pieces]:
+        return self._companions.take(self._start or 0.0, until)
 
     def _run(self) -> None:
         encoder = None
@@ -126,7 +123,7 @@ class Recorder(Writer):
                 elif frame is not None and self._error is None:
                     if encoder is None:
                         encoder = Encoder(
-                            self._output, self._format, frame, self._rate, self._sound
+                            self._output, self._format, frame, self._rate, self._companions
                         )
                     encoder.add(frame, time, pieces)
             except Exception as error:

@@ -25,7 +25,7 @@ def is_whole(excerpt: Excerpt) -> bool:
 
 
 class Film(Writer, Generic[R]):
-    """A sink that records `draw(frame, result)`, with the excerpt's timing and sound.
+    """A sink that records `draw(frame, result)`, with the excerpt's timing, sound and extras.
 
     It replaces an old file only if the excerpt `is_whole`.
     """
@@ -47,6 +47,7 @@ class Film(Writer, Generic[R]):
             inputs=source.files,
             rate=source.rate or (None if source.live else 1 / SLIDE_SECONDS),
             sound=source.sound if sound else None,
+            extras=source.extras,
             start=None if excerpt.start else 0.0,
             quality=quality,
         )
@@ -59,6 +60,12 @@ class Film(Writer, Generic[R]):
         self.recorder.close(
             whole=whole and is_whole(excerpt), all_sound=excerpt.ended and not excerpt.duration
         )
+        if tracks := self.recorder.left_out:
+            path = self.recorder.path
+            excerpt.notify(
+                f"{path}: left out, as this kind of file cannot hold it: {', '.join(tracks)}"
+            )
+            tracks.clear()
 
 
 def record(

@@ -1,5 +1,6 @@
 """One video file being written: pictures and sound in, packets out."""
 
+import math
 from fractions import Fraction
 from typing import Any, cast
 
@@ -8,9 +9,9 @@ import av
 from quatsal.files.outputs import Output
 from quatsal.image.convert import MATRIX_TAGS, Matrix, planes_of, reformat, to_yuv420
 from quatsal.image.picture import Size
+from quatsal.media.encoding.companions import Companions
 from quatsal.media.encoding.formats import Format
-from quatsal.media.encoding.soundtrack import SoundTrack
-from quatsal.media.sound import Piece, Sound
+from quatsal.media.encoding.soundtrack import Pieces
 
 MAX_SIDE = 8192
 """Larger pictures are scaled down, as players take no more."""
@@ -20,29 +21,31 @@ _GIF_TICKS = 2
 """Browsers slow a GIF down to 10 frames a second if it has a shorter delay than this."""
 _SAMPLE = 128
 """A GIF's palette is chosen from this many pixels each way, as all of them take far longer."""
-_SOUND_WAIT = 1.2
-"""Seconds by which a file's sound may be read after its pictures."""
 
 
 class Encoder:
     """The first frame decides the file's size and colours. Times are seconds from its start."""
 
     def __init__(
-        self, output: Output, format: Format, first: av.VideoFrame, rate: float, sound: Sound | None
+        self,
+        output: Output,
+        format: Format,
+        first: av.VideoFrame,
+        rate: float,
+        companions: Companions,
     ) -> None:
-        self._output, self._format, self._sound = output, format, sound
+        self._output, self._format, self._companions = output, format, companions
         self._gif = format.video == "gif"
         self._container = av.open(cast(Any, output), "w", format.muxer, dict(format.muxer_options))
         self._size = _file_size(first.width, first.height, even=not self._gif)
         self._matrix: Matrix = "bt601" if first.colorspace == MATRIX_TAGS["bt601"] else "bt709"
         self._video = self._add_video(rate)
         self._palette = _palette_filter(self._size, format.ticks) if self._gif else None
-        self._track: SoundTrack | None = None
         self._held: list[av.Packet[Any]] = []
         self._tick: int | None = None
         self._interval = max(round(format.ticks / rate), _GIF_TICKS)
 
-    def add(self, frame: av.VideoFrame, time: float, pieces: list[tuple[float, Piece]]) -> None:
+    def add(self, frame: av.VideoFrame, time: float, pieces: list[Pieces]) -> None:
         tick = round(time * self._format.ticks)
         if self._tick is not None:
             if self._gif and tick < self._tick + _GIF_TICKS:
@@ -55,29 +58,26 @@ class Encoder:
             self._palette.vpush(frame)
             frame = self._palette.vpull()
         self._held += self._video.encode(frame)
-        self._write(pieces, wait=time < _SOUND_WAIT)
+        self._write(pieces, time)
 
-    def finish(self, pieces: list[tuple[float, Piece]]) -> None:
+    def finish(self, pieces: list[Pieces]) -> None:
         try:
             self._held += self._video.encode(None)
-            self._write(pieces, wait=False)
-            if self._track is not None:
-                self._container.mux(self._track.flush())
-                self._output.commit()
+            self._write(pieces, math.inf)
+            seconds = ((self._tick or 0) + self._interval) / self._format.ticks
+            self._container.mux(self._companions.finish(self._container, seconds))
+            self._output.commit()
         finally:
             self._container.close()
         self._output.commit()
 
-    def _write(self, pieces: list[tuple[float, Piece]], *, wait: bool) -> None:
-        if self._sound is not None and self._track is None:
-            # Whether sound can be copied depends on whether there is any at the start.
-            if wait and not pieces:
-                return
-            self._track = SoundTrack(self._container, self._format, self._sound, late=not pieces)
+    def _write(self, pieces: list[Pieces], time: float) -> None:
+        if (others := self._companions.packets(self._container, pieces, time)) is None:
+            return
         packets, self._held = self._held, []
         for packet in packets:
             packet.duration = self._interval  # the next frame's time overrides it
-        self._container.mux(packets + (self._track.packets(pieces) if self._track else []))
+        self._container.mux(packets + others)
         self._output.commit()
 
     def _add_video(self, rate: float) -> av.VideoStream:

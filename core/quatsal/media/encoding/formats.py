@@ -24,6 +24,11 @@ class Format:
     factors: tuple[int, int, int] | None = None
     """The encoder's rate factor at the lowest, the usual and the highest quality."""
 
+    @property
+    def indexed(self) -> bool:
+        """Whether it is of the MP4 family."""
+        return self.muxer in ("mp4", "mov")
+
     def at(self, quality: float) -> "Format":
         """This format at a quality from 0 to 100. A GIF has only one."""
         if not 0 <= quality <= 100:

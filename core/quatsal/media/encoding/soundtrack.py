@@ -16,12 +16,15 @@ _RATE = 48_000
 _BITS_PER_CHANNEL = 80_000
 _LOWEST_MP3_RATE = 16_000
 """An MP4 takes no MP3 with fewer samples a second."""
+_BROADCASTS = ("mpegts", "mpeg", "hls")
+"""Their sound may change its rate midway. A file states the rate once, for AAC and in an MP4."""
 _DRIFT = 0.03
 """Seconds by which sound may run early or late before samples are dropped or silence is added."""
 _LEAD_IN = 0.1
 """Seconds of sound before the first frame that an MP4 keeps, unheard, to prime its decoder."""
 
 Packets = list["av.Packet[Any]"]
+Pieces = list[tuple[float, Piece]]
 
 
 class SoundTrack:
@@ -30,30 +33,34 @@ class SoundTrack:
     def __init__(
         self, container: OutputContainer, format: Format, sound: Sound, *, late: bool
     ) -> None:
-        self._source = source = sound.stream
-        self._indexed = format.muxer in ("mp4", "mov")
+        source = sound.stream
+        self._indexed = format.indexed
         # An MP4 is not written until every track has begun, which takes encoded silence.
         self._needs_start = late and self._indexed
         codec = source.codec_context.codec if source else None
         slow = source is not None and source.sample_rate < _LOWEST_MP3_RATE
+        self._broadcast = broadcast = (
+            source is not None and source.container.format.name in _BROADCASTS
+        )
         self._copying = (
             codec is not None
             and not self._needs_start
             and (format.copies is None or codec.canonical_name in format.copies)
             and codec.name in container.supported_codecs
             and not (self._indexed and codec.canonical_name == "mp3" and slow)
+            and not (broadcast and (self._indexed or codec.canonical_name == "aac"))
         )
-        self._layout = "mono" if sound.channels == 1 else "stereo"
-        self._stream: Any
+        self._layout = {1: "mono", 6: "5.1"}.get(sound.channels, "stereo")
+        self.stream: Any
         if source and self._copying:
-            self._stream = container.add_stream_from_template(source)
-            # Broadcast AAC has a header in every packet, and files keep just one.
+            self.stream = container.add_stream_from_template(source)
+            # Raw AAC has a header in every packet, and files keep just one.
             bare = source.name != "aac" or source.codec_context.extradata
             self._repack = BitStreamFilterContext("null" if bare else "aac_adtstoasc", source)
         else:
             assert format.audio is not None
-            bits = _BITS_PER_CHANNEL * min(sound.channels, 2)
-            self._stream = container.add_stream(
+            bits = _BITS_PER_CHANNEL * av.AudioLayout(self._layout).nb_channels
+            self.stream = container.add_stream(
                 format.audio,
                 _RATE,
                 layout=self._layout,
@@ -64,8 +71,9 @@ class SoundTrack:
         self._resamples: object = None
         self._last: int | None = None
         self._samples = 0
+        self._end: float | None = None
 
-    def packets(self, pieces: list[tuple[float, Piece]]) -> Packets:
+    def packets(self, pieces: Pieces) -> Packets:
         packets: Packets = []
         if self._needs_start:
             self._needs_start = False
@@ -75,17 +83,21 @@ class SoundTrack:
                 packets += self._encode(piece, time)
             elif self._copying:
                 packets += self._copy(piece, time)
-            elif self._source and time > -1:
+            elif time > -1:
                 stamp = piece.pts or 0
-                for frame in decode(self._source.codec_context, piece):
+                if self._broadcast and piece.pos is None and self._end is not None:
+                    # It has no time of its own, and FFmpeg's guess goes by the first sample rate.
+                    time = self._end
+                for frame in decode(piece.stream.codec_context, piece):
                     # The decoder trims its priming from the front, and moves the time to match.
                     trimmed = 0 if frame.pts is None else (frame.pts - stamp) * piece.time_base
                     packets += self._encode(frame, time + float(trimmed))
+                    self._end = time + frame.samples / frame.sample_rate
                     time += frame.samples / frame.sample_rate * (frame.pts is None)
         return packets
 
     def flush(self) -> Packets:
-        return [] if self._copying else self._stream.encode(None)
+        return [] if self._copying else self.stream.encode(None)
 
     def _copy(self, packet: "av.Packet[Any]", time: float) -> Packets:
         tick = round(time / packet.time_base)
@@ -96,7 +108,7 @@ class SoundTrack:
         time_base = packet.time_base
         packets = self._repack.filter(packet)
         for repacked in packets:
-            repacked.stream, repacked.time_base = self._stream, time_base
+            repacked.stream, repacked.time_base = self.stream, time_base
         return packets
 
     def _encode(self, frame: av.AudioFrame, time: float) -> Packets:
@@ -114,7 +126,7 @@ class SoundTrack:
         return self._silence(gap) + self._append(samples)
 
     def _silence(self, count: int) -> Packets:
-        second = np.zeros((self._stream.channels, min(max(count, 0), _RATE)), np.float32)
+        second = np.zeros((self.stream.channels, min(max(count, 0), _RATE)), np.float32)
         return [
             p for done in range(0, count, _RATE) for p in self._append(second[:, : count - done])
         ]
@@ -125,4 +137,4 @@ class SoundTrack:
         frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", self._layout)
         frame.sample_rate, frame.time_base, frame.pts = _RATE, Fraction(1, _RATE), self._samples
         self._samples += frame.samples
-        return self._stream.encode(frame)
+        return self.stream.encode(frame)
