@@ -1,22 +1,33 @@
 """The detector: frame in, saliency out."""
 
 import math
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from quatsal.arrays import Shape
 from quatsal.errors import SettingsError
 from quatsal.image.intake import ImageLike, as_pixels
-from quatsal.image.pixels import ORDERS
+from quatsal.image.levels import leveled
+from quatsal.image.picture import Box
+from quatsal.image.pixels import ORDERS, Pixels
 from quatsal.image.shrink import shrink
+from quatsal.image.view import View, find_view, part_of, screenfuls
 from quatsal.image.yuv import YuvImage
 from quatsal.motion.history import History
 from quatsal.motion.warp import pose_on_grid
-from quatsal.pipeline import Pipeline
+from quatsal.pipeline import Pipeline, grid_shape
+from quatsal.result.assembly import between_bars, joined
 from quatsal.result.saliency import Saliency
 from quatsal.settings import Settings, choose
 from quatsal.wording import as_arguments
+
+_Frame = Pixels | YuvImage
+_Histories = defaultdict[int, History]
+"""One for each screenful."""
+_PLAIN = View()
 
 
 class Detector:
@@ -47,8 +58,8 @@ class Detector:
     ) -> None:
         self.order = choose("order", order, ORDERS)
         self._settings = Settings()
-        self._pipelines: dict[bool, Pipeline] = {}
-        self._history = History()
+        self._pipelines: dict[Shape, Pipeline] = {}
+        self.reset()
         self.configure(settings, **changes)
 
     @property
@@ -67,7 +78,8 @@ class Detector:
 
     def reset(self) -> None:
         """Forget the stream's history."""
-        self._history = History()
+        self._histories: _Histories = defaultdict(History)
+        self._view: View | None = None
 
     def __call__(
         self, image: ImageLike, time: float | None = None, *, pose: ArrayLike | None = None
@@ -86,26 +98,87 @@ class Detector:
             For a camera that turns: the 3x3 homography from any fixed reference to this frame's
             pixels, such as intrinsics @ rotation. Its turning is then not taken for motion.
         """
-        settings = self._settings
-        pixels = image if isinstance(image, YuvImage) else as_pixels(image, self.order)
+        frame = image if isinstance(image, YuvImage) else as_pixels(image, self.order)
+        if time is not None and not math.isfinite(time):
+            raise SettingsError(f"time must be a finite number of seconds, not {time}")
+        held = None if time is None else self._view
+        view, pixels = find_view(frame, time or 0.0, held)
+        if time is None:
+            return self._whole(pixels, view, None, None, self._histories)
+        before, now = held or _PLAIN, view or _PLAIN
+        if view is held or (before.levels, before.box) == (now.levels, now.box):
+            result = self._whole(pixels, view, time, pose, self._histories)
+        else:
+            result = self._change_view(frame, pixels, view, time, pose)
+        self._view = view
+        return result
+
+    def _change_view(
+        self, frame: _Frame, pixels: _Frame, view: View | None, time: float, pose: ArrayLike | None
+    ) -> Saliency:
+        """The past is of no use in the new view, but in the old it still tells motion and cuts."""
+        histories: _Histories = defaultdict(History)
+        result, old = self._whole(pixels, view, time, pose, histories), self._view
+        if self._histories and (old is None or old.shape == frame.shape[:2]):
+            if old and not isinstance(frame, YuvImage):
+                frame = leveled(frame, old.levels)
+            before = self._whole(frame, old, time, pose, self._histories)
+            result.cut, result._motion = before.cut, before._motion
+        self._histories = histories
+        return result
+
+    def _whole(
+        self,
+        pixels: _Frame,
+        view: View | None,
+        time: float | None,
+        pose: ArrayLike | None,
+        histories: _Histories,
+    ) -> Saliency:
+        """The picture between any bars, in one piece or a screenful at a time."""
         height, width = pixels.shape[:2]
-        portrait = height > width
-        pipeline = self._pipelines.get(portrait)
+        size, long = (width, height), screenfuls((width, height), self._settings.size)
+        shape = long.shape if long else grid_shape(self._settings, height > width)
+        if view and (box := view.box):
+            bare = self._whole(part_of(pixels, box), None, time, _moved(pose, box), histories)
+            result = between_bars(bare, box, size, shape)
+        elif long:
+            parts = [
+                self._piece(part_of(pixels, box), long.piece, time, _moved(pose, box), histories, i)
+                for i, box in enumerate(long.boxes)
+            ]
+            result = joined(parts, long, size)
+        else:
+            result = self._piece(pixels, shape, time, pose, histories, 0)
+        if view:
+            result._levels = view.levels
+        return result
+
+    def _piece(
+        self,
+        pixels: _Frame,
+        shape: Shape,
+        time: float | None,
+        pose: ArrayLike | None,
+        histories: _Histories,
+        index: int,
+    ) -> Saliency:
+        settings = self._settings
+        height, width = pixels.shape[:2]
+        pipeline = self._pipelines.get(shape)
         if pipeline is None:
-            pipeline = self._pipelines[portrait] = Pipeline(settings, portrait)
+            pipeline = self._pipelines[shape] = Pipeline(settings, shape)
 
         shrunk = pipeline.shrink(pixels, self.order)
-        rgb = shrunk[pipeline.shape]
+        rgb = shrunk[shape]
         history, motion, cut = None, None, False
         if time is not None:
-            if not math.isfinite(time):
-                raise SettingsError(f"time must be a finite number of seconds, not {time}")
-            on_grid = None if pose is None else pose_on_grid(pose, (height, width), pipeline.shape)
-            history = self._history
+            on_grid = None if pose is None else pose_on_grid(pose, (height, width), shape)
+            history = histories[index]
             history.advance(rgb, time, (width, height), on_grid, settings.stabilize)
             motion, cut = history.motion, history.cut
         grid, strength, scale = pipeline.map(
-            shrunk, history, lambda shape: shrink(pixels, shape, self.order)
+            shrunk, history, lambda other: shrink(pixels, other, self.order)
         )
         if scale is not None:
             scale = scale * np.float32(max(width, height))
@@ -117,3 +190,10 @@ class Detector:
     def __repr__(self) -> str:
         changes = self._settings.changed() | ({} if self.order == "bgr" else {"order": self.order})
         return f"Detector({as_arguments(changes)})"
+
+
+def _moved(pose: ArrayLike | None, box: Box) -> ArrayLike | None:
+    """The pose that leads to the pixels of `box`."""
+    if pose is None or np.shape(pose) != (3, 3):
+        return pose
+    return np.array([[1, 0, -box[0]], [0, 1, -box[1]], [0, 0, 1]]) @ np.asarray(pose, float)

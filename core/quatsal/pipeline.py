@@ -26,19 +26,21 @@ def plan(settings: Settings, shape: Shape) -> Algorithm:
     return resolve_name(settings.entry.factory)(settings, shape)
 
 
+def grid_shape(settings: Settings, portrait: bool) -> Shape:
+    width, height = settings.size
+    return (width, height) if portrait and width > height else (height, width)
+
+
 class Pipeline:
-    def __init__(self, settings: Settings, portrait: bool) -> None:
-        width, height = settings.size
-        rows, columns = self.shape = (
-            (width, height) if portrait and width > height else (height, width)
-        )
+    def __init__(self, settings: Settings, shape: Shape) -> None:
+        rows, columns = self.shape = shape
         self._algorithms = [
             plan(settings, (max(round(rows * k), 1), max(round(columns * k), 1)))
             for k in settings.scales
         ]
         self._name, self._moves = settings.algorithm, bool(settings.motion)
         sigma = settings.sigma * self._algorithms[0].blur
-        self._blur = gaussian(self.shape, sigma * max(self.shape))
+        self._blur = gaussian(self.shape, sigma * max(settings.size))
         # The frame is read once for the finest grid, and again for any that does not divide it.
         shapes = sorted({self.shape, *(each.shape for each in self._algorithms)}, reverse=True)
         self._parents = {

@@ -8,7 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from quatsal.errors import SettingsError
-from quatsal.files.text import replace_text
+from quatsal.files.outputs import write_file
 from quatsal.settings import Settings, as_text
 
 MAX_BYTES = 65_536
@@ -49,4 +49,4 @@ def load_preset(path: str | PathLike[str]) -> Settings:
 
 def save_preset(settings: Settings, path: str | PathLike[str]) -> None:
     """Write a preset file. One that is there is replaced only once the new one is whole."""
-    replace_text(Path(path), dumps(settings))
+    write_file(Path(path), dumps(settings), overwrite=True)

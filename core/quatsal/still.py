@@ -22,7 +22,8 @@ _thread = _PerThread()
 def saliency(image: ImageLike, *, order: str = "bgr", **settings: Any) -> Floats:
     """Return a still picture's saliency: float32, the picture's height by its width, 0 to 1.
 
-    It takes the same pictures and settings as `Detector`, and keeps its plans between calls.
+    It fades to 0 where nothing stands out. It takes the same pictures and settings as `Detector`,
+    and keeps its plans between calls.
 
     >>> import numpy as np
     >>> saliency(np.zeros((480, 640, 3), np.uint8), color_space="lab").shape

@@ -3,10 +3,12 @@ import zlib
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, ImageCms
 
 from quatsal.errors import ImageError
+from quatsal.image import imagefile
 from quatsal.image.imagefile import IMAGE_SUFFIXES, image_size, read_image
 
 UPRIGHT = np.random.default_rng(0).integers(0, 256, (3, 5, 3), np.uint8).repeat(16, 0).repeat(16, 1)
@@ -57,6 +59,8 @@ def test_the_sample_files_agree_with_opencv(data):
         raw = cv2.imread(str(file), cv2.IMREAD_UNCHANGED)
         if raw is None:
             expected = read_image(file.with_suffix(".png"))  # not every OpenCV reads AVIF
+        elif raw.dtype == np.uint16 and raw.max() < 1024:
+            expected = np.dstack([raw] * 3) * (255 / 1023)
         elif raw.shape[2:] == (4,) and file.suffix != ".jpg":
             alpha = raw[..., 3:] / np.iinfo(raw.dtype).max
             expected = raw[..., :3] * (255 / np.iinfo(raw.dtype).max) * alpha + 128 * (1 - alpha)
@@ -107,3 +111,29 @@ def test_the_size_limit_is_above_100_megapixels_and_checked_before_decoding(tmp_
     for side in 13_000, 60_000:
         with pytest.raises(ImageError, match="150 megapixels"):
             read_image(claim_size(tmp_path / "a.png", side, side))
+
+
+def test_pillows_own_limit_is_neither_changed_nor_applied(tmp_path, monkeypatch):
+    assert Image.MAX_IMAGE_PIXELS == 1024**3 // 4 // 3
+    monkeypatch.setattr(imagefile, "_ROOMY", 100)
+    picture = Image.fromarray(UPRIGHT[..., ::-1])
+    for name, options in ("a.png", {}), ("a.tif", {}), ("b.tif", {"compression": "tiff_lzw"}):
+        picture.save(tmp_path / name, **options)
+        with monkeypatch.context() as patch:
+            patch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+            assert np.array_equal(read_image(tmp_path / name), UPRIGHT)
+
+
+@pytest.mark.parametrize("orientation", [1, 3, 6])
+def test_heic_in_tiles_is_read_upright(tmp_path, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    stored = Image.fromarray(STORED[orientation].repeat(2, 0).repeat(2, 1)[..., ::-1])
+    path = tmp_path / "IMG_0001.HEIC"
+    pillow_heif.from_pillow(stored).save(path, exif=exif.tobytes(), tile_size=64, quality=90)
+    assert b"grid" in path.read_bytes()
+    assert distance(read_image(path), UPRIGHT.repeat(2, 0).repeat(2, 1)) < 6
+    assert image_size(path) == (160, 96)
+    path.write_bytes(path.read_bytes()[:-300])
+    with pytest.raises(ImageError, match=r"IMG_0001\.HEIC: damaged"):
+        read_image(path)

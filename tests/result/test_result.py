@@ -84,6 +84,7 @@ def test_a_dim_room_still_has_peaks():
 
 def test_confidence_rises_smoothly_with_contrast():
     spot = cv2.resize(blob(300, 200, 12), (640, 480))
-    values = [Detector()(0.5 + spot * level / 255).confidence for level in np.arange(1, 12, 0.25)]
+    ramp = np.linspace(0.4, 0.6, 640)
+    values = [Detector()(ramp + spot * level / 255).confidence for level in np.arange(1, 14, 0.2)]
     assert (values[0], values[-1]) == (0, 1)
     assert 0 <= np.diff(values).min() < np.diff(values).max() < 0.2

@@ -22,6 +22,7 @@ _CONVERSIONS = {
 }
 _PACKED = {"yuv422": "uyvy", "uyvy": "uyvy", "yuv422_yuy2": "yuyv", "yuyv": "yuyv"}
 _ALIASES = {"8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8", "16uc1": "mono16"}
+_ALIASES |= {"16uc3": "bgr16", "16uc4": "bgra16"}
 
 
 def picture_of(message: Any) -> Picture:

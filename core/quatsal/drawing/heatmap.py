@@ -15,7 +15,8 @@ from quatsal.arrays import Bytes, Floats
 from quatsal.drawing.palette import COLORMAPS, STYLES
 from quatsal.errors import ImageError, SettingsError
 from quatsal.image.intake import ImageLike, as_pixels, is_pillow
-from quatsal.image.pixels import ORDERS, ROUNDING, WHITE, check_range, memory_of
+from quatsal.image.levels import Exposure
+from quatsal.image.pixels import ORDERS, ROUNDING, memory_of
 from quatsal.image.shrink import shrink
 from quatsal.image.yuv import YuvImage
 from quatsal.kernels.blend import blend
@@ -91,7 +92,11 @@ def overlay(
                 source[..., None], target[..., None], *heat, style, colormap, opacity, (tuple(row),)
             )
         return out
-    source = _as_bytes(as_pixels(image, order))
+    source = as_pixels(image, order)
+    if source.dtype != np.uint8:
+        source = Exposure(result._levels if isinstance(result, Saliency) else None).as_bytes(source)
+    if source.shape[2] == 1:
+        source = source.repeat(3, axis=2)
     if out is None:
         out = np.empty(source.shape, np.uint8)
     _draw(source, out, *heat, style, colormap, opacity, _FROM_RGB[order])
@@ -117,15 +122,6 @@ def _plain(heat: ArrayLike) -> Floats:
         return grid
     rows, columns = (max(int(side * (_MOST_CELLS / grid.size) ** 0.5), 1) for side in grid.shape)
     return shrink(grid, (rows, columns))[0]
-
-
-def _as_bytes(pixels: NDArray[Any]) -> Bytes:
-    if pixels.dtype != np.uint8:
-        if pixels.dtype.kind == "f":
-            check_range(pixels)
-        pixels = np.nan_to_num(pixels * np.float32(255 / WHITE[pixels.dtype]) + 0.5)
-        pixels = pixels.clip(0, 255).astype(np.uint8)
-    return pixels.repeat(3, axis=2) if pixels.shape[2] == 1 else pixels
 
 
 def _draw(

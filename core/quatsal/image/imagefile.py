@@ -1,18 +1,25 @@
 """Image files and Pillow images, read as a viewer shows them."""
 
 import io
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageOps
+from PIL.ImageFile import ImageFile
+from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, TiffImageFile
 
 from quatsal.arrays import Bytes
 from quatsal.errors import ImageError
-from quatsal.image.pixels import MAX_PIXELS, check_size
+from quatsal.image.pixels import Pixels, check_size
+
+if TYPE_CHECKING:
+    from quatsal.image.levels import Exposure
 
 _FORMATS = {
     "JPEG": ".jpg .jpeg .jpe .jfif",
@@ -24,9 +31,10 @@ _FORMATS = {
     "WEBP": ".webp",
     "AVIF": ".avif",
     "JPEG2000": ".jp2",
+    "HEIF": ".heic .heif .hif",
 }
-# Pillow cannot read these. They are listed so that a folder of them is reported, not passed over.
-_UNREADABLE = ".heic .heif .jxl"
+# Listed so that a folder of them is reported, not passed over.
+_UNREADABLE = ".jxl"
 IMAGE_SUFFIXES = frozenset(" ".join([*_FORMATS.values(), _UNREADABLE]).split())
 """In lower case, with the dot."""
 
@@ -34,22 +42,35 @@ BACKDROP = (128, 128, 128)
 """What shows through transparency."""
 
 _ORIENTATION = 0x0112
-
-# Pillow's own limit would warn about a 100-megapixel photograph.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+_ROOMY = 80_000_000
+_DAMAGED = OSError, SyntaxError, ValueError, EOFError, RuntimeError, IndexError, struct.error
 
 
-def read_image(source: str | PathLike[str] | Image.Image) -> Bytes:
+def read_image(
+    source: str | PathLike[str] | Image.Image, exposure: "Exposure | None" = None
+) -> Bytes:
     """Return a picture as upright sRGB, of shape (height, width, 3) in BGR order.
 
     EXIF orientation and colour profiles are applied, and transparency is laid over mid-grey.
-    An animation gives its first frame. Raises `ImageError`, which names the file and the cause.
+    An animation gives its first frame. Deep frames of one video share an `exposure`.
+    Raises `ImageError`, which names the file and the cause.
     """
+    pixels = read_pixels(source)
+    if pixels.dtype == np.uint8:
+        return pixels
+    from quatsal.image.levels import Exposure  # An ordinary photograph need not wait for numba.
+
+    pixels = (exposure or Exposure()).as_bytes(pixels)
+    return pixels.repeat(3, axis=2) if pixels.shape[2] == 1 else pixels
+
+
+def read_pixels(source: str | PathLike[str] | Image.Image) -> Pixels:
+    """As `read_image`, but a deep picture stays uint16, and has one channel if it is grey."""
     if isinstance(source, Image.Image):
         return _as_shown(source)
     with _opened(source) as image:
-        return _as_shown(image)
+        deep = _deep_color(image, source)
+        return _as_shown(image) if deep is None else deep
 
 
 def image_size(path: str | PathLike[str]) -> tuple[int, int]:
@@ -62,41 +83,94 @@ def image_size(path: str | PathLike[str]) -> tuple[int, int]:
         return (height, width) if turned else (width, height)
 
 
-@contextmanager
-def _opened(source: str | PathLike[str]) -> Iterator[Image.Image]:
-    try:
-        with Image.open(source, formats=tuple(_FORMATS)) as image:
-            yield image
-        return
-    except UnidentifiedImageError:
-        known = f"not an image in a known format ({', '.join(_FORMATS)})"
-        cause = known if Path(source).stat().st_size else "the file is empty"
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        cause = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
-    except ImageError as error:
-        cause = str(error)
-    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or f"damaged image: {error}"
-    raise ImageError(f"{source}: {cause}")
-
-
 def is_animation(path: Path) -> bool:
     """Whether the file is a GIF or PNG with more than one frame."""
     try:
-        with Image.open(path, formats=("GIF", "PNG")) as image:
-            return bool(getattr(image, "is_animated", False))
-    except (OSError, IndexError, Image.DecompressionBombError, Image.DecompressionBombWarning):
+        with _opened(path) as image:
+            return image.format in ("GIF", "PNG") and bool(getattr(image, "is_animated", False))
+    except ImageError:
         return False  # read_image says what is wrong with it
 
 
-def _as_shown(image: Image.Image) -> Bytes:
+@contextmanager
+def _opened(source: str | PathLike[str]) -> Iterator[ImageFile]:
+    try:
+        with Path(source).open("rb") as file, _identified(file) as image:
+            check_size(*image.size)
+            if isinstance(image, TiffImageFile) and image.width * image.height > _ROOMY:
+                # Pillow applies its limit once more if it has to make a TIFF's memory itself.
+                stored = image.tag_v2[IMAGEWIDTH], image.tag_v2[IMAGELENGTH]
+                image.im = Image.new(image.mode, stored, None).im
+            yield image
+        return
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        cause = f"larger than Pillow's limit of {Image.MAX_IMAGE_PIXELS} pixels"
+    except ImageError as error:
+        cause = str(error)
+    except _DAMAGED as error:
+        cause = getattr(error, "strerror", None) or f"damaged image: {' '.join(str(error).split())}"
+    raise ImageError(f"{source}: {cause}")
+
+
+def _identified(file: BinaryIO) -> ImageFile:
+    """`Image.open`, less its limit on size, which can be set only for the whole process."""
+    start = file.read(16)
+    file.seek(0)
+    Image.preinit()
+    for name in _FORMATS:
+        if name not in Image.OPEN:
+            Image.init()
+        reader, accepts = Image.OPEN.get(name, (None, None))
+        if name != "HEIF" and reader and accepts and accepts(start) is True:
+            return reader(file, "")
+    import pillow_heif
+
+    if pillow_heif.is_supported(start):
+        return pillow_heif.HeifImageFile(_whole_heif(file))  # type: ignore[no-untyped-call]
+    known = f"not an image in a known format ({', '.join(_FORMATS)})"
+    raise ImageError(known if start else "the file is empty")
+
+
+def _whole_heif(file: BinaryIO) -> BinaryIO:
+    """libheif would leave the tiles that are missing blank, and say nothing."""
+    start, end = 0, file.seek(0, io.SEEK_END)
+    while start + 16 <= end:
+        file.seek(start)
+        size, kind, long_size = struct.unpack(">I4sQ", file.read(16))
+        start += max(long_size if size == 1 else size or end - start, 8)
+        if start > end and kind == b"mdat":
+            raise EOFError("the file is cut short")
+    file.seek(0)
+    return file
+
+
+def _deep_color(image: ImageFile, path: str | PathLike[str]) -> Pixels | None:
+    """16-bit colour, of which Pillow keeps only the upper byte.
+
+    That is enough with transparency or a profile: those come from editors, which fill the range.
+    """
+    arguments = str(image.tile[0].args) if image.tile else ""
+    deep = ";16" in arguments or (image.format == "PPM" and "65535" in arguments)
+    if not deep or image.mode not in ("RGB", "RGBA") or image.format not in ("PNG", "TIFF", "PPM"):
+        return None
+    profile = image.info.get("icc_profile")
+    if profile and _to_srgb(profile, "RGB"):
+        return None
+    if image.has_transparency_data and image.convert("RGBA").getchannel("A").getextrema()[0] != 255:
+        return None
+    import cv2
+
+    return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+
+
+def _as_shown(image: Image.Image) -> Pixels:
     check_size(*image.size)
     image.load()
     if image.getexif().get(_ORIENTATION, 1) != 1:
         image = ImageOps.exif_transpose(image)
-    profile = image.info.get("icc_profile")
     if image.mode[0] in "IF":
-        image = _eight_bits(image)
+        return _deep_grey(np.asarray(image))[..., None]
+    profile = image.info.get("icc_profile")
     alpha = None
     if image.has_transparency_data:
         image = image.convert("RGBA")
@@ -113,12 +187,20 @@ def _as_shown(image: Image.Image) -> Bytes:
     return pixels.reshape(image.height, image.width, 3)
 
 
-def _eight_bits(image: Image.Image) -> Image.Image:
-    """Deep grey, which Pillow would clip. Values past the usual range widen it."""
-    values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
-    low = min(values.min(), 0)
-    high = max(values.max(), 1 if image.mode == "F" else 65535)
-    return Image.fromarray(((values - low) * (255 / (high - low)) + 0.5).astype(np.uint8))
+def _deep_grey(values: Pixels) -> Pixels:
+    """As uint16. Measurements past the usual range, such as kelvins, fill it; gaps are black."""
+    if values.dtype.itemsize == 2:
+        return values.astype(np.uint16)
+    known = np.isfinite(values)
+    low, high = (
+        float(values.min(where=known, initial=2**31 - 1)),
+        float(values.max(where=known, initial=-(2**31))),
+    )
+    usual = 1 if values.dtype.kind == "f" else 65535
+    if low >= 0 and high <= usual:
+        low, high = 0, usual
+    scaled = (np.where(known, values, low) - low) * (65535 / (high - low or 1))
+    return (scaled + 0.5).astype(np.uint16)
 
 
 @lru_cache(maxsize=8)

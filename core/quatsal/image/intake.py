@@ -21,9 +21,9 @@ def as_pixels(picture: ImageLike, order: str) -> Pixels:
     if type(picture) is np.ndarray:
         array = picture
     elif isinstance(picture, str | PathLike) or is_pillow(picture):
-        from quatsal.image.imagefile import read_image  # Pillow loads only if it is needed
+        from quatsal.image.imagefile import read_pixels  # Pillow loads only if it is needed
 
-        return read_image(picture)[..., :: 1 if order == "bgr" else -1]  # type: ignore[arg-type]
+        return read_pixels(picture)[..., :: 1 if order == "bgr" else -1]  # type: ignore[arg-type]
     elif hasattr(picture, "__array__"):
         array = np.asarray(picture)
     else:

@@ -6,6 +6,8 @@ from quatsal.image.yuv import YuvImage
 Picture = Bytes | YuvImage
 Size = tuple[int, int]
 """Width, then height."""
+Box = tuple[int, int, int, int]
+"""x, y, width and height, in pixels."""
 
 
 def size_of(picture: Picture) -> Size:

@@ -54,7 +54,7 @@ class Steady:
         contrast = min(max(float(np.ptp(result.rgb)) / _USUAL_RANGE, 0.2), 1)
         change = np.abs(difference).max(axis=0) / contrast
         moving = np.clip((change - _NOISE) / (_CHANGE - _NOISE), 0, 1)
-        reach = round(_REACH * result.settings.sigma * max(moving.shape)) | 1
+        reach = round(_REACH * result.settings.sigma * max(result.settings.size)) | 1
         near = cv2.dilate(moving, np.ones((3 * reach, 3 * reach), np.uint8))
         share = np.maximum(cv2.blur(near, (reach, reach)), slow)
         self._average += share * (result.grid - self._average)

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from quatsal.arrays import Floats
 from quatsal.errors import SettingsError
 from quatsal.image.color import Mixer
+from quatsal.image.levels import Levels
+from quatsal.image.picture import Box
 from quatsal.kernels.resample import enlarge
 from quatsal.result.confidence import confidence
 from quatsal.result.peaks import Peak, maxima
@@ -40,10 +42,21 @@ class Saliency:
     """Whether this is the first frame after a scene cut."""
     _motion: Floats | None = field(default=None, repr=False)
     _confidence: float | None = field(default=None, repr=False)
+    _levels: Levels | None = field(default=None, repr=False)
+    _box: Box | None = field(default=None, repr=False)
+    _bare: "Saliency | None" = field(default=None, repr=False)
+    """The result for `box` alone, which is finer than its part of `grid`."""
+
+    @property
+    def box(self) -> Box:
+        """Where the picture lies: the whole frame, or what is between its black bars."""
+        return self._box or (0, 0, *self.frame_size)
 
     @property
     def confidence(self) -> float:
         """0 where nothing stands out, as on a blank wall, up to 1."""
+        if self._bare:
+            return self._bare.confidence
         if self._confidence is None:
             self._confidence = confidence(self.rgb) if self.strength else 0.0
         return self._confidence
@@ -58,15 +71,25 @@ class Saliency:
         return Mixer(self.settings, self.grid.shape)(self.rgb, self._motion)
 
     def resized(self) -> Floats:
-        """The map at the frame's height and width, by bilinear interpolation."""
-        return enlarge(self.grid, self.frame_size[::-1])
+        """The map at the frame's height and width, by bilinear interpolation, times confidence."""
+        if self._bare:
+            (x, y, across, down), out = self.box, np.zeros(self.frame_size[::-1], np.float32)
+            out[y : y + down, x : x + across] = self._bare.resized()
+            return out
+        sure = self.confidence
+        return enlarge(self.grid if sure == 1 else self.grid * sure, self.frame_size[::-1])
 
     def with_grid(self, grid: Floats) -> Self:
         """The same result with another map of the same shape, such as a steadied one."""
-        return dataclasses.replace(self, grid=np.ascontiguousarray(grid, np.float32))
+        grid = np.ascontiguousarray(grid, np.float32)
+        return dataclasses.replace(self, grid=grid, _confidence=self.confidence, _bare=None)
 
     def at(self, x: float, y: float) -> float:
         """The map's value at a pixel of the frame."""
+        if self._bare:
+            left, top, across, down = self.box
+            inside = -0.5 <= x - left <= across - 0.5 and -0.5 <= y - top <= down - 0.5
+            return self._bare.at(x - left, y - top) if inside else 0.0
         axes = zip(self.grid.shape, self._cell(x, y), strict=True)
         rows, columns = (np.maximum(1 - abs(np.arange(count) - place), 0) for count, place in axes)
         return float(rows @ self.grid @ columns)
@@ -89,6 +112,9 @@ class Saliency:
         """Up to `count` local maxima, best first, to a fraction of a cell; none at confidence 0."""
         if count < 0:
             raise SettingsError(f"the number of peaks must be 0 or more, not {count}")
+        if self._bare:
+            left, top = self.box[:2]
+            return [Peak(x + left, y + top, value) for x, y, value in self._bare.peaks(count)]
         if not self.confidence:
             return []
         (width, height), (rows, columns) = self.frame_size, self.grid.shape
@@ -102,6 +128,9 @@ class Saliency:
         """The connected parts of the map above `threshold`, heaviest first; none if blank."""
         if not 0 <= threshold <= 1:
             raise SettingsError(f"the threshold must be from 0 to 1, not {threshold}")
+        if self._bare:
+            (left, top), found = self.box[:2], self._bare.regions(threshold)
+            return [r._replace(box=(r.box[0] + left, r.box[1] + top, *r.box[2:])) for r in found]
         if not self.confidence:
             return []
         (width, height), (rows, columns) = self.frame_size, self.grid.shape

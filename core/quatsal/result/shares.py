@@ -32,7 +32,7 @@ def coverage(area: ArrayLike, frame_size: Size, shape: Shape) -> Matrix:
         )
     x, y, across, down = values.tolist()
     if not np.isfinite(values).all() or min(across, down) < 0:
-        raise SettingsError(f"a box must be finite, with sides of 0 or more, not {area}")
+        raise SettingsError(f"a box must be finite, with sides of 0 or more, not {area!r}")
     return np.outer(_overlap(y, down, height, shape[0]), _overlap(x, across, width, shape[1]))
 
 

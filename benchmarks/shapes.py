@@ -1,0 +1,40 @@
+"""What depth, bars and length cost a stream: ``python -m benchmarks.shapes``. CPU time a frame."""
+
+import time
+
+import cv2
+import numpy as np
+
+import quatsal
+from quatsal.image.pixels import Pixels
+
+
+def pictures() -> dict[str, Pixels]:
+    with quatsal.open_source("demo") as source:
+        scene = next(source).image
+    plain, film = cv2.resize(scene, (640, 480)), cv2.resize(scene, (640, 268))
+    return {
+        "640x480": plain,
+        "between bars": np.pad(film, ((106, 106), (0, 0), (0, 0))),
+        "dark": plain // 16,
+        "floats": plain / np.float32(255),
+        "16 bits": plain * np.uint16(257),
+        "12 bits": plain * np.uint16(16),
+        "thermal": plain[..., 1] * np.uint16(3) + np.uint16(29000),
+        "page of 1280x6000": cv2.resize(scene, (1280, 6000)),
+    }
+
+
+def main() -> None:
+    for name, picture in pictures().items():
+        detect, rounds = quatsal.Detector(), []
+        for second in range(30):
+            start = time.thread_time()
+            for frame in range(30):
+                detect(picture, second + frame / 30)
+            rounds.append((time.thread_time() - start) / 30)
+        print(f"{name:20}{min(rounds) * 1e6:8.1f} us")
+
+
+if __name__ == "__main__":
+    main()
