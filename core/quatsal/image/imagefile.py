@@ -68,14 +68,14 @@ def read_pixels(source: str | PathLike[str] | Image.Image) -> Pixels:
     """As `read_image`, but a deep picture stays uint16, and has one channel if it is grey."""
     if isinstance(source, Image.Image):
         return _as_shown(source)
-    with _opened(source) as image:
+    with opened(source) as image:
         deep = _deep_color(image, source)
         return _as_shown(image) if deep is None else deep
 
 
 def image_size(path: str | PathLike[str]) -> tuple[int, int]:
     """The width and height that `read_image` would give, from the file's header."""
-    with _opened(path) as image:
+    with opened(path) as image:
         width, height = image.size
         # Pillow would decode a whole PNG to look for EXIF, and has already turned a TIFF's size.
         tagged = image.format != "TIFF" and (image.format != "PNG" or "exif" in image.info)
@@ -86,14 +86,15 @@ def image_size(path: str | PathLike[str]) -> tuple[int, int]:
 def is_animation(path: Path) -> bool:
     """Whether the file is a GIF or PNG with more than one frame."""
     try:
-        with _opened(path) as image:
+        with opened(path) as image:
             return image.format in ("GIF", "PNG") and bool(getattr(image, "is_animated", False))
     except ImageError:
         return False  # read_image says what is wrong with it
 
 
 @contextmanager
-def _opened(source: str | PathLike[str]) -> Iterator[ImageFile]:
+def opened(source: str | PathLike[str]) -> Iterator[ImageFile]:
+    """The file as Pillow holds it. Any fault in it, also in the block, becomes an `ImageError`."""
     try:
         with Path(source).open("rb") as file, _identified(file) as image:
             check_size(*image.size)
