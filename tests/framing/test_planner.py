@@ -12,7 +12,7 @@ UPRIGHT = Aspect.of("9:16")
 
 
 def path(*arguments, aspect=UPRIGHT, **options):
-    return middles(framed.box for framed in plan(film(*arguments, **options), aspect))
+    return middles(box for _, box in plan(film(*arguments, **options), aspect))
 
 
 def test_a_swaying_subject_gets_a_still_window():
@@ -65,7 +65,7 @@ def test_a_long_shot_is_planned_a_part_at_a_time_with_no_seam():
 
     read = []
     frames = (read.append(1) or each for each in film(lambda t: [(walker(t), 300, 1)], 150))
-    leads, boxes = zip(*((len(read) - f.frame, f.box) for f in plan(frames, UPRIGHT)), strict=True)
+    leads, boxes = zip(*((len(read) - f.index, b) for f, b in plan(frames, UPRIGHT)), strict=True)
     xs = middles(boxes)[:, 0]
     assert max(leads) <= 601
     assert abs(xs - walker(np.arange(1500) / 10)).max() < 170

@@ -1,11 +1,16 @@
 """The shape and the size of a crop."""
 
+from __future__ import annotations
+
 import math
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from quatsal.errors import SettingsError
+
+if TYPE_CHECKING:
+    from quatsal.image.picture import Box
 
 CROP_DEFAULTS: dict[str, Any] = {"algorithm": "gaze"}
 """A crop should keep what people look at."""
@@ -16,9 +21,6 @@ _LEAST_SIDE = 32
 """So "16x9" is a shape, and "160x90" a size too."""
 _NUMBER = r"\s*(\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9})\s*"
 _FORM = re.compile(rf"{_NUMBER}(?:([:/xX\u00d7]){_NUMBER})?")
-
-Box = tuple[int, int, int, int]
-"""x, y, width and height, in pixels of the upright frame."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,9 @@ class Aspect:
         sized = match[2] not in (None, ":", "/") and whole and min(sides) >= _LEAST_SIDE
         return cls(width / height, zoom, (int(width), int(height)) if sized else None)
 
-    def size_in(self, frame: tuple[int, int], multiple: int = 1) -> tuple[int, int]:
-        """The crop's width and height in a frame. Video wants a `multiple` of 2."""
+    def size_in(self, bounds: Box, multiple: int = 1) -> tuple[int, int]:
+        """The crop's width and height within `bounds`. Video wants a `multiple` of 2."""
+        frame = bounds[2:]
         height = min(frame[1], frame[0] / self.ratio) / self.zoom
         across, down = (
             min(max(math.floor(side / multiple + 0.5), 1), most // multiple) * multiple or most
@@ -71,10 +74,10 @@ class Aspect:
         return across, down
 
 
-def box_around(middle: tuple[float, float], size: tuple[int, int], frame: tuple[int, int]) -> Box:
-    """The box of `size` inside the frame that is nearest to being centred on `middle`."""
+def box_around(middle: tuple[float, float], size: tuple[int, int], bounds: Box) -> Box:
+    """The box of `size` inside `bounds` that is nearest to being centred on `middle`."""
     x, y = (
-        min(max(round(place - side / 2), 0), most - side)
-        for place, side, most in zip(middle, size, frame, strict=True)
+        min(max(round(place - side / 2), first), first + length - side)
+        for place, side, first, length in zip(middle, size, bounds[:2], bounds[2:], strict=True)
     )
     return x, y, *size

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, Box, box_around
+from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, box_around
 from quatsal.framing.coverage import Travel, interest, travels
 from quatsal.image.intake import ImageLike
+from quatsal.image.picture import Box
 from quatsal.result.saliency import Saliency
 from quatsal.still import detect
 
@@ -51,16 +52,13 @@ def crop(
 
 def best_box(result: Saliency, aspect: Aspect) -> Box:
     """The box that shows most of the attention, of those that keep the main subject whole."""
-    width, height = frame = result.frame_size
-    size = aspect.size_in(frame)
+    size = aspect.size_in(result.box)
     across, down = travels(result, size)
     scores = down.worth @ interest(result) @ across.worth.T
     if subject := _main_subject(result):
-        x, y, wide, tall = subject
-        scores -= _cut_off(across, size[0] / width, x / width, wide / width)
-        scores -= _cut_off(down, size[1] / height, y / height, tall / height)[:, None]
+        scores -= _cut_off(across, *subject[::2]) + _cut_off(down, *subject[1::2])[:, None]
     row, column = np.unravel_index(scores.argmax(), scores.shape)
-    return box_around((across.middles[column] * width, down.middles[row] * height), size, frame)
+    return box_around((across.middles[column], down.middles[row]), size, result.box)
 
 
 def _main_subject(result: Saliency) -> Box | None:
@@ -71,8 +69,8 @@ def _main_subject(result: Saliency) -> Box | None:
     return None
 
 
-def _cut_off(travel: Travel, window: float, start: float, length: float) -> NDArray[np.float64]:
+def _cut_off(travel: Travel, start: int, length: int) -> NDArray[np.float64]:
     """For each place of the window, a penalty that outweighs any score if the subject is cut."""
-    ends = np.clip([start - _MARGIN * length, start + (1 + _MARGIN) * length], 0, 1)
-    spare = max(window - np.ptp(ends), 0) / 2
-    return 100 * np.maximum(abs(travel.middles - ends.mean()) - spare, 0)
+    spare = max(travel.window - (1 + 2 * _MARGIN) * length, 0) / 2
+    missing = np.maximum(abs(travel.middles - start - length / 2) - spare, 0)
+    return 100 * missing / travel.window

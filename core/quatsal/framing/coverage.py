@@ -1,5 +1,6 @@
 """How well a window frames what people look at."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,29 +27,34 @@ class Travel(NamedTuple):
     """The places that a window can take along one side of the frame."""
 
     middles: NDArray[np.float64]
-    """As shares of that side."""
+    """In pixels, evenly spaced."""
+    window: int
     worth: Floats
-    """For each of them, how well it shows each cell: 0 to 1."""
-
-
-@lru_cache(64)
-def travel(cells: int, share: float, above: float = 0.0) -> Travel:
-    """For a window that spans `share` of the side, and is best with its subject `above` centre."""
-    slack = (1 - share) / 2
-    middles = 0.5 + np.linspace(-slack, slack, 2 * int(np.ceil(slack * _STEPS)) + 1)
-    if not slack:
-        return Travel(middles, np.ones((1, cells), np.float32))
-    offsets = ((np.arange(cells) + 0.5) / cells - middles[:, None]) / share
-    edge = max(_EDGE, 1 / (cells * share))
-    inside = np.clip((0.5 - abs(offsets)) / edge + 0.25, 0, 1)
-    worth = inside * (1 - _OFF_CENTER * (2 * (offsets + above)) ** 2)
-    return Travel(middles, worth.astype(np.float32))
+    """For each place, how well it shows each cell: 0 to 1."""
 
 
 def travels(result: Saliency, size: tuple[int, int]) -> tuple[Travel, Travel]:
-    """Across and down, for a window of `size` pixels."""
+    """Across and down, for a window of `size` pixels that stays clear of any black bars."""
     (rows, columns), (width, height) = result.grid.shape, result.frame_size
-    return travel(columns, size[0] / width), travel(rows, size[1] / height, HEADROOM)
+    x, y, across, down = result.box
+    return (
+        _travel(columns, width, x, across, size[0], 0.0),
+        _travel(rows, height, y, down, size[1], HEADROOM),
+    )
+
+
+@lru_cache(64)
+def _travel(cells: int, side: int, first: int, length: int, window: int, above: float) -> Travel:
+    slack = (length - window) / 2
+    count = 2 * math.ceil(slack / length * _STEPS) + 1
+    middles = first + length / 2 + np.linspace(-slack, slack, count)
+    if not slack:
+        return Travel(middles, window, np.ones((1, cells), np.float32))
+    cell = side / cells
+    offsets = ((np.arange(cells) + 0.5) * cell - middles[:, None]) / window
+    inside = np.clip((0.5 - abs(offsets)) / max(_EDGE, cell / window) + 0.25, 0, 1)
+    worth = inside * np.maximum(1 - _OFF_CENTER * (2 * (offsets + above)) ** 2, 0.1)
+    return Travel(middles, window, worth.astype(np.float32))
 
 
 def interest(result: Saliency) -> Floats:

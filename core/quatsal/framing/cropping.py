@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from quatsal.detector import Detector
-from quatsal.framing.aspect import Aspect, Box
+from quatsal.framing.aspect import Aspect
 from quatsal.framing.live_crop import LiveCrop
-from quatsal.framing.planner import plan
+from quatsal.framing.planner import Framed, plan
 from quatsal.image.convert import resized
-from quatsal.image.picture import Picture, size_of
+from quatsal.image.picture import Box, Picture, size_of
 from quatsal.image.yuv import YuvImage
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.frame import Frame
@@ -37,13 +37,14 @@ def cut_out(picture: Picture, box: Box, size: tuple[int, int] | None = None) -> 
 
 @contextmanager
 def boxes(
-    excerpt: Excerpt, aspect: Aspect, detector: Detector, reopen: Callable[[], Source]
+    excerpt: Excerpt, aspect: Aspect, detector: Detector, reopen: Callable[[], Source] | None
 ) -> Iterator[FrameLoop[Box]]:
     """The loop that gives each frame of `excerpt` with its box.
 
-    A source that can seek is opened again, and read ahead to plan each shot. Any other is followed.
+    A source that can seek is opened again by `reopen`, and read ahead to plan each shot. Otherwise
+    the subject is followed as it comes.
     """
-    if not excerpt.source.seekable:
+    if not (reopen and excerpt.source.seekable):
         follow = LiveCrop(aspect)
 
         def reset() -> None:
@@ -55,16 +56,15 @@ def boxes(
         )
         return
     with reopen() as scout:
-        ahead = replace(excerpt, source=scout, capture=None)
-        planned = plan(ahead.results(detector), aspect)
-        latest = None
+        planned = plan(replace(excerpt, source=scout, capture=None).results(detector), aspect)
+        latest: Framed | None = None
 
         def box_of(frame: Frame) -> Box:
             nonlocal latest
-            while latest is None or latest.frame < frame.index:
+            while latest is None or latest[0].position < frame.position:
                 if (following := next(planned, None)) is None:
-                    break
+                    break  # it was stopped while reading ahead
                 latest = following
-            return latest.box if latest else (0, 0, *aspect.size_in(frame.size, 2))
+            return latest[1] if latest else (0, 0, *aspect.size_in((0, 0, *frame.size), 2))
 
         yield FrameLoop(excerpt, box_of, lambda: None, stop=excerpt.stop)

@@ -1,9 +1,10 @@
 """A follow camera: a crop that moves over a live picture."""
 
-from quatsal.framing.aspect import Aspect, Box, box_around
+from quatsal.framing.aspect import Aspect, box_around
 from quatsal.framing.best_box import best_box
 from quatsal.framing.follower import Follower
 from quatsal.framing.subject import Sight
+from quatsal.image.picture import Box
 from quatsal.result.saliency import Saliency
 
 
@@ -13,7 +14,7 @@ class LiveCrop:
     def __init__(self, aspect: Aspect) -> None:
         self.aspect = aspect
         self._follower = Follower()
-        self._frame_size = (0, 0)
+        self._bounds = (0, 0, 0, 0)
 
     def reset(self) -> None:
         """Start right on the next frame's subject, as after a cut."""
@@ -22,13 +23,13 @@ class LiveCrop:
     def __call__(self, result: Saliency) -> Box:
         if result.time is None:
             return best_box(result, self.aspect)
-        frame, follower = result.frame_size, self._follower
-        if result.cut or frame != self._frame_size:
-            self._frame_size = frame
+        bounds, follower = result.box, self._follower
+        if result.cut or bounds != self._bounds:
+            self._bounds = bounds
             self.reset()
-        size = self.aspect.size_in(frame, 2)
-        whole, window = complex(*frame), complex(*size)
-        follower.home = middle = whole / 2
-        sight, reach = Sight(middle, whole), Sight(middle, whole - window)
+        size = self.aspect.size_in(bounds, 2)
+        frame, room, window = complex(*result.frame_size), complex(*bounds[2:]), complex(*size)
+        follower.home = middle = complex(*bounds[:2]) + room / 2
+        sight, reach = Sight(frame / 2, frame), Sight(middle, room - window)
         place = follower(result, result.time, sight, window, reach)
-        return box_around((place.real, place.imag), size, frame)
+        return box_around((place.real, place.imag), size, bounds)

@@ -2,16 +2,17 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
-from quatsal.framing.aspect import Aspect, Box, box_around
+from quatsal.framing.aspect import Aspect, box_around
 from quatsal.framing.coverage import Travel, interest, travels
 from quatsal.framing.moves import STEP, cheapest_path
+from quatsal.image.picture import Box
 from quatsal.media.frame import Frame
 from quatsal.result.saliency import Saliency
 
@@ -24,10 +25,10 @@ _GLIMPSE = 1 / 16
 """Seconds between the maps that are added up. Those in between are much the same."""
 
 
-class Framed(NamedTuple):
-    frame: int
-    time: float | None
-    box: Box
+_NO_PICTURE = np.zeros((0, 0, 3), np.uint8)
+
+Framed = tuple[Frame, Box]
+"""A frame, less its picture, and its box."""
 
 
 def plan(results: Iterable[tuple[Frame, Saliency]], aspect: Aspect) -> Iterator[Framed]:
@@ -43,27 +44,24 @@ def plan(results: Iterable[tuple[Frame, Saliency]], aspect: Aspect) -> Iterator[
 
 class _Shot:
     def __init__(self, frame: Frame, result: Saliency, aspect: Aspect) -> None:
-        self._frame_size, self._shape = result.frame_size, result.grid.shape
-        self._size = aspect.size_in(result.frame_size, 2)
+        self._bounds, self._shape = result.box, result.grid.shape
+        self._size = aspect.size_in(result.box, 2)
         self._travels = travels(result, self._size)
         self._zero = self._latest = frame.position
         self._glimpsed = -np.inf
-        self._frames: deque[tuple[int, float | None, float]] = deque()
+        self._frames: deque[Frame] = deque()
         self._sums: list[Floats] = []
         self._counts: list[int] = []
-        self._axes = [
-            _Axis(travel, side / whole)
-            for travel, side, whole in zip(self._travels, self._size, self._frame_size, strict=True)
-        ]
+        self._axes = [_Axis(travel) for travel in self._travels]
 
     def goes_on_with(self, frame: Frame, result: Saliency) -> bool:
-        alike = (result.frame_size, result.grid.shape) == (self._frame_size, self._shape)
+        alike = (result.box, result.grid.shape) == (self._bounds, self._shape)
         soon = frame.time is not None and frame.time - self._latest <= _LONGEST_PAUSE
         return alike and soon and not result.cut
 
     def add(self, frame: Frame, result: Saliency) -> Iterator[Framed]:
         self._latest = time = frame.position
-        self._frames.append((frame.index, frame.time, time))
+        self._frames.append(replace(frame, picture=_NO_PICTURE))
         step = int((time - self._zero) / STEP)
         while len(self._sums) <= step:  # until another frame comes, this one is on show
             self._sums.append(interest(result))
@@ -80,17 +78,16 @@ class _Shot:
         """Give the frames of the first `steps`, or all."""
         end = np.inf if steps is None else self._zero + steps * STEP
         frames = []
-        while self._frames and self._frames[0][2] < end:
+        while self._frames and self._frames[0].position < end:
             frames.append(self._frames.popleft())
-        times = np.array([time for _, _, time in frames]) - self._zero
+        times = np.array([frame.position for frame in frames]) - self._zero
         maps = np.array(self._sums) / np.array(self._counts, np.float32)[:, None, None]
         across, down = self._travels
         scores = down.worth @ maps @ across.worth.T
         columns, xs = self._axes[0].plan(scores.max(1), times, steps)
         _, ys = self._axes[1].plan(scores[np.arange(len(maps)), :, columns], times, steps)
-        width, height = self._frame_size
-        for (index, time, _), x, y in zip(frames, xs * width, ys * height, strict=True):
-            yield Framed(index, time, box_around((x, y), self._size, self._frame_size))
+        for frame, x, y in zip(frames, xs, ys, strict=True):
+            yield frame, box_around((x, y), self._size, self._bounds)
         self._zero = end
         del self._sums[:steps], self._counts[:steps]
 
@@ -98,9 +95,8 @@ class _Shot:
 class _Axis:
     """The window's path along one side of the frame."""
 
-    def __init__(self, travel: Travel, share: float) -> None:
-        self._middles = travel.middles
-        self._window = share * (len(travel.middles) - 1) / (1 - share) if share < 1 else 1.0
+    def __init__(self, travel: Travel) -> None:
+        self._middles, self._window = travel.middles, travel.window
         self._past = np.zeros(0, np.intp), np.zeros(0, bool)
         """The last steps that were kept of a long shot, and the first that was not."""
 
@@ -109,12 +105,13 @@ class _Axis:
     ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The place in each step, and the window's middle at each time."""
         if len(self._middles) == 1:
-            return np.zeros(len(scores), np.intp), np.full(len(times), 0.5)
+            return np.zeros(len(scores), np.intp), np.full(len(times), self._middles[0])
+        spacing = self._middles[1] - self._middles[0]
         past, past_jumps = self._past
         start = None
         if len(past):
             start = int(past[-1]), 0 if past_jumps[-1] else int(past[-1] - past[-2])
-        places, jumps = cheapest_path(scores, self._window, start)
+        places, jumps = cheapest_path(scores, self._window / spacing, start)
         whole = np.concatenate([past, places[bool(start) :]])
         jumps = np.concatenate([past_jumps, jumps[bool(start) :]])
         lead = len(whole) - len(places)

@@ -1,7 +1,7 @@
 """The one loop that takes frames from a feed, through a detector or a robot, to sinks."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from time import perf_counter
 from typing import Generic, Protocol, Self, TypeVar
@@ -30,6 +30,16 @@ class Sink(Protocol[R_contra]):
     def write(self, frame: Frame, result: R_contra) -> None: ...
 
     def close(self) -> None: ...
+
+
+def drain(results: Iterable[tuple[Frame, R]], *sinks: Sink[R]) -> None:
+    """Give everything to the sinks. They are closed however it ends; a `Writer` is told how."""
+    with ExitStack() as stack:
+        for sink in sinks:
+            stack.enter_context(sink if isinstance(sink, Writer) else closing(sink))
+        for frame, result in results:
+            for sink in sinks:
+                sink.write(frame, result)
 
 
 class FrameLoop(Generic[R]):
@@ -70,13 +80,7 @@ class FrameLoop(Generic[R]):
         return self._frame, self._look(self._frame)
 
     def run(self, *sinks: Sink[R]) -> None:
-        """Give everything to the sinks. They are closed however it ends; a `Writer` is told how."""
-        with ExitStack() as stack:
-            for sink in sinks:
-                stack.enter_context(sink if isinstance(sink, Writer) else closing(sink))
-            for frame, result in self:
-                for sink in sinks:
-                    sink.write(frame, result)
+        drain(self, *sinks)
 
     def __iter__(self) -> Self:
         return self
