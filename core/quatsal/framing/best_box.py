@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, box_around
-from quatsal.framing.coverage import Travel, interest, travels
+from quatsal.framing.coverage import Leeway, interest, leeways
 from quatsal.image.intake import ImageLike
 from quatsal.image.picture import Box
 from quatsal.result.saliency import Saliency
@@ -53,7 +53,7 @@ def crop(
 def best_box(result: Saliency, aspect: Aspect) -> Box:
     """The box that shows most of the attention, of those that keep the main subject whole."""
     size = aspect.size_in(result.box)
-    across, down = travels(result, size)
+    across, down = leeways(result, size)
     scores = down.worth @ interest(result) @ across.worth.T
     if subject := _main_subject(result):
         scores -= _cut_off(across, *subject[::2]) + _cut_off(down, *subject[1::2])[:, None]
@@ -69,8 +69,8 @@ def _main_subject(result: Saliency) -> Box | None:
     return None
 
 
-def _cut_off(travel: Travel, start: int, length: int) -> NDArray[np.float64]:
+def _cut_off(leeway: Leeway, start: int, length: int) -> NDArray[np.float64]:
     """For each place of the window, a penalty that outweighs any score if the subject is cut."""
-    spare = max(travel.window - (1 + 2 * _MARGIN) * length, 0) / 2
-    missing = np.maximum(abs(travel.middles - start - length / 2) - spare, 0)
-    return 100 * missing / travel.window
+    spare = max(leeway.window - (1 + 2 * _MARGIN) * length, 0) / 2
+    missing = np.maximum(abs(leeway.middles - start - length / 2) - spare, 0)
+    return 100 * missing / leeway.window

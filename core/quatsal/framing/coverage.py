@@ -23,7 +23,7 @@ _EVEN = 1e-3
 """Attention that is spread over every frame, which centres the window on a blank one."""
 
 
-class Travel(NamedTuple):
+class Leeway(NamedTuple):
     """The places that a window can take along one side of the frame."""
 
     middles: NDArray[np.float64]
@@ -33,28 +33,28 @@ class Travel(NamedTuple):
     """For each place, how well it shows each cell: 0 to 1."""
 
 
-def travels(result: Saliency, size: tuple[int, int]) -> tuple[Travel, Travel]:
+def leeways(result: Saliency, size: tuple[int, int]) -> tuple[Leeway, Leeway]:
     """Across and down, for a window of `size` pixels that stays clear of any black bars."""
     (rows, columns), (width, height) = result.grid.shape, result.frame_size
     x, y, across, down = result.box
     return (
-        _travel(columns, width, x, across, size[0], 0.0),
-        _travel(rows, height, y, down, size[1], HEADROOM),
+        _leeway(columns, width, x, across, size[0], 0.0),
+        _leeway(rows, height, y, down, size[1], HEADROOM),
     )
 
 
 @lru_cache(64)
-def _travel(cells: int, side: int, first: int, length: int, window: int, above: float) -> Travel:
+def _leeway(cells: int, side: int, first: int, length: int, window: int, above: float) -> Leeway:
     slack = (length - window) / 2
     count = 2 * math.ceil(slack / length * _STEPS) + 1
     middles = first + length / 2 + np.linspace(-slack, slack, count)
     if not slack:
-        return Travel(middles, window, np.ones((1, cells), np.float32))
+        return Leeway(middles, window, np.ones((1, cells), np.float32))
     cell = side / cells
     offsets = ((np.arange(cells) + 0.5) * cell - middles[:, None]) / window
     inside = np.clip((0.5 - abs(offsets)) / max(_EDGE, cell / window) + 0.25, 0, 1)
     worth = inside * np.maximum(1 - _OFF_CENTER * (2 * (offsets + above)) ** 2, 0.1)
-    return Travel(middles, window, worth.astype(np.float32))
+    return Leeway(middles, window, worth.astype(np.float32))
 
 
 def interest(result: Saliency) -> Floats:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from quatsal.errors import SettingsError
-from quatsal.files.outputs import OutputError, check_outputs
+from quatsal.files.outputs import Name, OutputError, check_outputs
 from quatsal.image.imagefile import IMAGE_SUFFIXES, opened, read_image
 from quatsal.image.picture import Box, Size
 from quatsal.media.encoding.formats import FORMATS
@@ -44,7 +44,7 @@ class CropOutputs:
         self.tables, place = split_outputs(names or default, "crops")
         self.place = None if place is None else Path(place)
         self._is_file = place is not None and _names_a_file(place, inputs)
-        planned = [*filter(None, map(self._path, inputs)), *set(self.tables) - {"-"}]
+        planned: list[Name] = [*filter(None, map(self._path, inputs)), *set(self.tables) - {"-"}]
         check_outputs(planned, overwrite=overwrite, inputs=[f for i in inputs for f in i.files])
         if self.place and self.place in (Path(name).parent for name in self.tables):
             self.place.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.framing.aspect import Aspect, box_around
-from quatsal.framing.coverage import Travel, interest, travels
+from quatsal.framing.coverage import Leeway, interest, leeways
 from quatsal.framing.moves import STEP, cheapest_path
 from quatsal.image.picture import Box
 from quatsal.media.frame import Frame
@@ -46,13 +46,13 @@ class _Shot:
     def __init__(self, frame: Frame, result: Saliency, aspect: Aspect) -> None:
         self._bounds, self._shape = result.box, result.grid.shape
         self._size = aspect.size_in(result.box, 2)
-        self._travels = travels(result, self._size)
+        self._leeways = leeways(result, self._size)
         self._zero = self._latest = frame.position
         self._glimpsed = -np.inf
         self._frames: deque[Frame] = deque()
         self._sums: list[Floats] = []
         self._counts: list[int] = []
-        self._axes = [_Axis(travel) for travel in self._travels]
+        self._axes = [_Axis(leeway) for leeway in self._leeways]
 
     def goes_on_with(self, frame: Frame, result: Saliency) -> bool:
         alike = (result.box, result.grid.shape) == (self._bounds, self._shape)
@@ -82,7 +82,7 @@ class _Shot:
             frames.append(self._frames.popleft())
         times = np.array([frame.position for frame in frames]) - self._zero
         maps = np.array(self._sums) / np.array(self._counts, np.float32)[:, None, None]
-        across, down = self._travels
+        across, down = self._leeways
         scores = down.worth @ maps @ across.worth.T
         columns, xs = self._axes[0].plan(scores.max(1), times, steps)
         _, ys = self._axes[1].plan(scores[np.arange(len(maps)), :, columns], times, steps)
@@ -95,8 +95,8 @@ class _Shot:
 class _Axis:
     """The window's path along one side of the frame."""
 
-    def __init__(self, travel: Travel) -> None:
-        self._middles, self._window = travel.middles, travel.window
+    def __init__(self, leeway: Leeway) -> None:
+        self._middles, self._window = leeway.middles, leeway.window
         self._past = np.zeros(0, np.intp), np.zeros(0, bool)
         """The last steps that were kept of a long shot, and the first that was not."""
 
