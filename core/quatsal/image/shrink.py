@@ -3,7 +3,7 @@
 import numpy as np
 
 from quatsal.arrays import Floats, Shape
-from quatsal.image.area import STRIP, WIDE, sum_cells
+from quatsal.image.cell_sums import STRIP, WIDE, sum_cells
 from quatsal.image.pixels import WHITE, Pixels, check_range, memory_of
 from quatsal.image.yuv import YuvImage
 from quatsal.kernels.planes import recombine

@@ -10,20 +10,25 @@ import numpy as np
 from numpy import float32 as f32
 
 from quatsal.arrays import Floats
-from quatsal.kernels.jit import in_place
 from quatsal.kernels.resample import resize
-from quatsal.kernels.simd import at, store
-from quatsal.motion.matching import camera_shift, is_cut
-from quatsal.motion.warp import Pose, align
+from quatsal.motion.channel import NOISE, least, observe
+from quatsal.motion.matching import match
+from quatsal.motion.warp import Pose, change
 
 LAGS = 0.1, 0.3
 """Seconds. A cell moves only if it differs from both pasts. The place that an object has left
 differs from one of them at most, so it leaves no ghost."""
-NOISE = 0.02
-"""A smaller change in luma is sensor or codec noise."""
-LONGEST_GAP = 2.0
+_SHORTEST_GAP, _INTERVALS_IN_A_GAP = 2.0, 5
+"""A gap is longer than both: so many seconds, and so many of the source's own intervals."""
 _MOST_FRAMES = 512
-_CHANGED_AT_A_CUT = 0.25
+_CHANGED_AT_A_CUT, _CHANGED_AFTER_A_WAIT, _WAIT = 0.25, 0.7, 0.5
+"""The least share of cells that a cut changes; more after seconds in which people come and go."""
+_STIRRED, _SURELY_STIRRED = 1 / 3, 0.75
+"""Shares of shifted edges. Below the first the camera is still. Between the two, a search that
+finds it still raises the bar for a few frames, so that a busy scene is seldom searched."""
+_FLASH = 0.05
+_LONGEST_CHAIN = 256
+_ORIGIN: Pose = np.eye(3)
 _TIME = attrgetter("time")
 
 
@@ -31,7 +36,10 @@ _TIME = attrgetter("time")
 class _Past:
     time: float
     luma: Floats
-    pose: Pose | None
+    pose: Pose
+    """One and the same object for as long as the camera is still."""
+    bar: float = 0.0
+    """The share of shifted edges that was found to be the scene's own doing."""
 
 
 class History:
@@ -49,6 +57,9 @@ class History:
         self._frames: list[_Past] = []
         self._frame_size = (0, 0)
         self._last_motion: Floats | None = None
+        self._interval = math.inf
+        self._steps: int | None = 0
+        """The measured steps that the latest pose is the product of; None if it was given."""
 
     def advance(
         self,
@@ -69,43 +80,100 @@ class History:
             frames.pop()
         else:
             self.cut, self.recalled, self.learned = False, self.learned, {}
-            follows = frame_size == self._frame_size and 0 < time - self.time <= LONGEST_GAP
-            if not follows or frames[-1].luma.shape != shape:
+            if not (self._follows(time, frame_size) and frames[-1].luma.shape == shape):
                 frames.clear()
         self.time, self._frame_size = time, frame_size
 
-        luma = np.empty(shape, f32)
-        if _take_luma(rgb, frames[-1].luma if frames else luma, luma) > _CHANGED_AT_A_CUT:
-            before = _seen_from(frames[-1], luma, pose)
-            if _changed(luma, before) > _CHANGED_AT_A_CUT and is_cut(before, luma):
-                self.cut = True
-                frames.clear()
+        now = _Past(time, np.empty(shape, f32), _ORIGIN)
+        self.motion = self._last_motion = self._compare(rgb, now, pose, stabilize)
         if not frames:
             self.recalled = {}
-        if pose is None and stabilize:
-            pose = camera_shift(frames[-1].luma, luma) if frames else np.eye(3)
-            if frames and frames[-1].pose is not None:
-                pose = pose @ frames[-1].pose
-        self.motion = self._last_motion = self._compare(luma, time, pose) if frames else None
-        frames.append(_Past(time, luma, pose))
+        frames.append(now)
 
-    def _compare(self, luma: Floats, time: float, pose: Pose | None) -> Floats | None:
+    def _follows(self, time: float, frame_size: tuple[int, int]) -> bool:
+        """Whether a frame carries the stream on. A time-lapse sets its own pace."""
+        elapsed, usual = time - self.time, self._interval
+        if frame_size != self._frame_size or not elapsed > 0:
+            self._interval = math.inf
+            return False
+        self._interval = elapsed if usual == math.inf else max(elapsed, usual / 2)
+        return elapsed <= _SHORTEST_GAP or elapsed <= _INTERVALS_IN_A_GAP * usual
+
+    def _compare(
+        self, rgb: Floats, now: _Past, pose: Pose | None, stabilize: bool
+    ) -> Floats | None:
+        """Fill in `now`, and give its motion. A still camera's takes one kernel."""
+        frames, luma, motion = self._frames, now.luma, np.empty(now.luma.shape, f32)
+        previous, near, far = self._choose(now.time) if frames else (now, now, now)
+        moving, changed, shifted = observe(rgb, previous.luma, near.luma, far.luma, luma, motion)
+
+        now.bar = previous.bar - 0.01
+        stirred = shifted > _STIRRED and shifted > now.bar
+        measure = stabilize and pose is None and (stirred or near.pose is not previous.pose)
+        waited, step = now.time - previous.time > _WAIT, None
+        doubtful = changed > (_CHANGED_AFTER_A_WAIT if waited else _CHANGED_AT_A_CUT)
+        if doubtful or measure:
+            cut, step = match(previous.luma, luma)
+            now.bar = min(shifted + 0.1, _SURELY_STIRRED) if step is None else 0.0
+            if cut and doubtful and self._is_cut(luma, pose):
+                self.cut = True
+                frames.clear()
+        now.pose = self._place(pose, step if stabilize else None)
+        if not frames:
+            return None
+        if near.pose is not now.pose or far.pose is not now.pose:
+            moving = least(_since(near, now, 0.0), _since(far, now, 1.0), motion)
+        return motion if moving else None
+
+    def _choose(self, time: float) -> tuple[_Past, _Past, _Past]:
+        """The latest frame, and those at the two `LAGS`. Older ones are dropped."""
         frames = self._frames
         near, far = _nearest(frames, time - LAGS[0]), _nearest(frames, time - LAGS[1])
         if far == near:
             near, far = (near, near - 1) if near else (min(1, len(frames) - 1), 0)
-        recent, older = frames[near].luma, frames[far].luma
-        if pose is not None:
-            recent, older = (
-                _seen_from(frames[near], luma, pose),
-                _seen_from(frames[far], luma, pose),
-            )
-        motion = np.empty(luma.shape, f32)
-        moving = _difference(luma, recent, older, motion)
+        chosen = frames[-1], frames[near], frames[far]
         # One extra stays, so that this frame can be computed again.
         if far > 1 or len(frames) > _MOST_FRAMES:
             del frames[: far - 1 if far > 1 else 1]
-        return motion if moving else None
+        return chosen
+
+    def _is_cut(self, luma: Floats, pose: Pose | None) -> bool:
+        """Of a frame unlike the last: unless the head has turned, or a flash has ended."""
+        oldest, previous = self._frames[0], self._frames[-1]
+        if pose is not None and self._steps is None:
+            changed = change(luma, pose, previous.luma, previous.pose) > NOISE
+            if changed.mean() <= _CHANGED_AT_A_CUT:
+                return False
+        if oldest is not previous and abs(previous.luma.mean() - oldest.luma.mean()) > _FLASH:
+            return match(oldest.luma, luma).cut
+        return True
+
+    def _place(self, given: Pose | None, step: Pose | None) -> Pose:
+        """The new frame's pose: the one given, or the last one and a step."""
+        frames, steps = self._frames, self._steps
+        if given is not None:
+            self._steps = None
+            if frames and steps is not None:
+                self._refer_to(given)
+            same = frames and given.tobytes() == frames[-1].pose.tobytes()
+            return frames[-1].pose if same else given
+        self._steps = (steps or 0) + (step is not None)
+        if not frames:
+            return _ORIGIN
+        if step is None:
+            return frames[-1].pose
+        if self._steps > _LONGEST_CHAIN:
+            # A product of hours of steps, as from a car, would overflow.
+            self._steps = 0
+            self._refer_to(_ORIGIN)
+        return step.dot(frames[-1].pose)
+
+    def _refer_to(self, pose: Pose) -> None:
+        """Change the reference of all poses, so that the latest becomes `pose`."""
+        latest = self._frames[-1].pose
+        shift = np.linalg.solve(latest, pose)
+        for past in self._frames:
+            past.pose = pose if past.pose is latest else past.pose.dot(shift)
 
 
 def _nearest(frames: list[_Past], time: float) -> int:
@@ -115,37 +183,7 @@ def _nearest(frames: list[_Past], time: float) -> int:
     return after
 
 
-def _seen_from(past: _Past, luma: Floats, pose: Pose | None) -> Floats:
-    if pose is None or past.pose is None:
-        return past.luma
-    return align(past.luma, past.pose, luma, pose)
-
-
-@in_place
-def _take_luma(rgb: Floats, previous: Floats, out: Floats) -> float:
-    """Fill `out`, and return the share of its cells that differ from `previous`."""
-    count = out.size
-    for i in range(count):
-        r, g, b = at(rgb, i), at(rgb, count + i), at(rgb, 2 * count + i)
-        store(out, i, f32(0.299) * r + f32(0.587) * g + f32(0.114) * b)
-    return _changed(out, previous)
-
-
-@in_place
-def _changed(now: Floats, before: Floats) -> float:
-    count = f32(0)
-    for i in range(now.size):
-        count += f32(abs(at(now, i) - at(before, i)) > f32(NOISE))
-    return float(count) / now.size
-
-
-@in_place
-def _difference(now: Floats, near: Floats, far: Floats, out: Floats) -> bool:
-    """Fill `out` with the motion, which fades in between one and two times `NOISE`."""
-    total = f32(0)
-    for i in range(out.size):
-        change = min(abs(at(now, i) - at(near, i)), abs(at(now, i) - at(far, i)))
-        change = min(change, max(f32(2) * (change - f32(NOISE)), f32(0)))
-        store(out, i, change)
-        total += change
-    return bool(total > 0)
+def _since(past: _Past, now: _Past, unseen: float) -> Floats:
+    if past.pose is now.pose:
+        return abs(now.luma - past.luma)
+    return change(now.luma, now.pose, past.luma, past.pose, unseen=unseen)

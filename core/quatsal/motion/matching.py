@@ -1,179 +1,215 @@
-"""Block matching between consecutive frames: tells a cut from a pan, and measures the pan."""
+"""One search between consecutive frames, which tells a cut from a pan, and measures the pan."""
 
-from typing import Any
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy import float32 as f32
-from numpy.typing import NDArray
 
-from quatsal.arrays import Floats
-from quatsal.kernels.jit import inline, kernel
-from quatsal.kernels.planes import summarize
-from quatsal.kernels.resample import convolve, gaussian, on_standard_grid
-from quatsal.kernels.simd import at, load, splat, store
+from quatsal.arrays import Floats, Shape
+from quatsal.kernels.jit import in_place, kernel
+from quatsal.kernels.lanes import lane_sum
+from quatsal.kernels.matrix import scratch
+from quatsal.kernels.resample import on_standard_grid
+from quatsal.kernels.simd import at, lane, load, minimum, splat, store
+from quatsal.motion.camera_fit import BLOCK, HALF, SUMS, fit, relit, sum_gradients
+from quatsal.motion.warp import Pose, blurred
 
-_BLOCK = 8
 _REACH = 8
-"""Shifts from -8 to 7 cells of the 64x48 grid are tried, on both axes."""
+"""Shifts from -8 to 7 cells are tried, on both axes."""
 _SHIFTS = 2 * _REACH
-_SIGMA = 1.0
-_NOISE = 0.004**2
+_SAMPLES = 4
+"""On each side of a block. The frames are blurred, so every second cell is enough."""
+_COARSE = 4
+"""A whip pan is sought on a grid this much coarser, where the same reach is half the frame."""
+_NOISE = f32(0.004**2)
 """The mean squared difference of two blurred blocks that are as good as equal."""
-_UNEXPLAINED = 0.3
+_UNEXPLAINED = f32(0.3)
 """The share of a block's variance that a match may leave."""
-_CUT = 0.55
-_FLAT = 0.0015**2
-"""The mean squared gradient of a block that cannot show a shift."""
-_AGREEMENT = 0.3
-"""Cells."""
-_SPREAD = 0.8
+_WHIP, _CUT = 0.25, 0.55
+"""Shares of lost blocks at which to look further afield, and to call it a cut."""
+_FEWEST = 3
+_WHITE, _DARKER = f32(0.9), f32(0.05)
+_VARIANCE, _LEAST = range(2)
 
 
-def is_cut(before: Floats, now: Floats) -> bool:
-    """Whether most of what can be seen in `now` is not in `before`, even after a pan."""
-    old, new, rows, columns = _prepare(before, now)
-    if not _unmatched(*_match(_bordered(old, columns, 0, 0), new, rows, columns)):
-        return False
-    # A whip pan is beyond the blocks' reach, so give them a start by phase correlation.
-    window = np.outer(np.hanning(rows), np.hanning(columns))
-    first, second = (
-        np.fft.rfft2((p[:, :columns] - p[:, :columns].mean()) * window) for p in (old, new)
-    )
-    cross = first * second.conj()
-    peak = np.fft.irfft2(cross / np.sqrt(abs(cross) + 1e-12), (rows, columns)).argmax()
-    down = (peak // columns + rows // 2) % rows - rows // 2
-    across = (peak % columns + columns // 2) % columns - columns // 2
-    return _unmatched(*_match(_bordered(old, columns, int(down), int(across)), new, rows, columns))
+class Match(NamedTuple):
+    cut: bool
+    """Whether most of what can be seen is new, even after a pan or in another light."""
+    step: Pose | None
+    """The homography from the earlier frame's cells to this one's, if the camera moved."""
+
+
+def match(before: Floats, now: Floats) -> Match:
+    """Compare the luma of two frames."""
+    shape, step = now.shape, np.empty((3, 3))
+    if shape != (48, 64):
+        before, now = on_standard_grid(np.stack([before, now]))
+    cut, moved = _search(before, now, step)
+    if not moved:
+        return Match(cut, None)
+    to_places, to_cells = _units(shape, now.shape)
+    return Match(cut, to_cells.dot(step).dot(to_places))
+
+
+@lru_cache(32)
+def _units(grid: Shape, standard: Shape) -> tuple[Pose, Pose]:
+    """From a grid's cells to the places that `fit` speaks of, and back."""
+    sides = np.array(grid[::-1])
+    scales = standard[::-1] / sides / HALF
+    matrix = np.diag([*scales, 1])
+    matrix[:2, 2] = scales * (1 - sides) / 2
+    return matrix, np.linalg.inv(matrix)
+
+
+def camera_shift(before: Floats, now: Floats) -> Pose:
+    """The part of the camera's step that is a translation of the frame's middle."""
+    shift, step = np.eye(3), match(before, now).step
+    if step is not None:
+        middle = np.array([now.shape[1] / 2, now.shape[0] / 2, 1])
+        moved = step @ middle
+        shift[:2, 2] = (moved / moved[2] - middle)[:2]
+    return shift
 
 
 @kernel
-def _unmatched(costs: Floats, variances: Floats) -> bool:
-    unexplained = telling = 0
-    for block in range(len(costs)):
-        missing = summarize(costs[block], _SHIFTS)[0] > _UNEXPLAINED * variances[block] + _NOISE
-        unexplained += missing
-        telling += missing or variances[block] > _NOISE
-    return unexplained > max(_CUT * telling, len(costs) / 4)
+def _search(before: Floats, now: Floats, step: Pose) -> tuple[bool, bool]:
+    """Whether there was a cut, and whether the camera moved by `step`."""
+    old, new = _soften(before), _soften(now)
+    count = new.size // BLOCK**2
+    blocks, sums = scratch(count, 2), scratch(count, SUMS)
+    down, across, gone = 0, 0, 1.0
+    for whip in range(2):
+        if whip:
+            down, across = _match_blocks(_coarsen(old), _coarsen(new), 0, 0, blocks)
+            down, across = down * _COARSE, across * _COARSE
+        down, across = _match_blocks(old, new, down, across, blocks)
+        sum_gradients(old, new, down, across, sums)
+        if fit(sums, new.shape, down, across, step):
+            return False, True
+        gone = min(gone, _share_gone(old, new, blocks, sums))
+        if gone < _WHIP:
+            break
+    return gone > _CUT, False
 
 
-def camera_shift(before: Floats, now: Floats) -> NDArray[np.float64]:
-    """The translation from `before`'s cells to `now`'s, as a homography.
-
-    It is the identity unless most blocks, from one side of the frame to the other, agree on one
-    shift. A large object before a still camera therefore keeps its motion.
-    """
-    old, new, rows, columns = _prepare(before, now)
-    old = _bordered(old, columns, 0, 0)
-    costs, variances = _match(old, new, rows, columns)
-    # Each block has one vote at most, however much contrast it has.
-    votes = (costs / (costs + (0.5 * variances + _NOISE)[:, None, None])).sum(axis=0)
-    down, across = (int(index) - _REACH for index in np.unravel_index(votes.argmin(), votes.shape))
-
-    # Lucas-Kanade, block by block, for the fraction of a cell.
-    xx, xy, yy, xt, yt, tt = sums = _gradient_sums(old, new, rows, columns, down, across)
-    textured = xx + yy > _FLAT
-    homography = np.eye(3)
-    if textured.mean() <= 0.5:
-        return homography
-    u, v = np.median(np.array(_solve(*sums[:5]))[:, textured], axis=1)
+@kernel
+def _soften(plane: Floats) -> Floats:
+    """A blur with a sigma of one cell, which leaves the rim as it is."""
+    rows, columns = plane.shape
     for _ in range(2):
-        left = tt + 2 * (u * xt + v * yt) + u * u * xx + 2 * u * v * xy + v * v * yy
-        agree = textured & (left < _AGREEMENT**2 * (xx + yy) / 2 + _FLAT)
-        if agree.mean() <= 0.5:
-            return homography
-        u, v = _solve(*(sums[:5] @ (agree / (xx + yy + _NOISE))))
-    sides = np.flatnonzero(agree.reshape(rows // _BLOCK, -1).any(axis=0))
-    if np.ptp(sides) + 1 >= _SPREAD * (columns // _BLOCK):
-        homography[:2, 2] = (u - across) * now.shape[1] / columns, (v - down) * now.shape[0] / rows
-    return homography
-
-
-def _solve(xx: Floats, xy: Floats, yy: Floats, xt: Floats, yt: Floats) -> tuple[Any, Any]:
-    """The least-squares shift, damped along a straight edge, where it cannot be seen."""
-    damping = 0.01 * (xx + yy) + 1e-12
-    a, d = xx + damping, yy + damping
-    determinant = a * d - xy * xy
-    return (xy * yt - d * xt) / determinant, (xy * xt - a * yt) / determinant
-
-
-def _prepare(before: Floats, now: Floats) -> tuple[Floats, Floats, int, int]:
-    """Both frames blurred on the standard grid, and that grid's shape."""
-    old, new = on_standard_grid(before[None])[0], on_standard_grid(now[None])[0]
-    blur = gaussian(new.shape, _SIGMA, extend=True)
-    return convolve(*blur, old), convolve(*blur, new), new.shape[0], new.shape[1]
+        out = scratch(rows, columns)
+        for i in range(columns + 1, plane.size - columns - 1):
+            store(out, i, blurred(plane, i))
+        for x in range(0, columns, BLOCK):
+            store(out, (0, x), load(plane, (0, x), BLOCK))
+            store(out, (rows - 1, x), load(plane, (rows - 1, x), BLOCK))
+        for y in range(rows):
+            store(out, (y, 0), at(plane, (y, 0)))
+            store(out, (y, columns - 1), at(plane, (y, columns - 1)))
+        plane = out
+    return plane
 
 
 @kernel
-def _bordered(plane: Floats, columns: int, down: int, across: int) -> Floats:
-    """`plane` from (`down`, `across`) on, with `_REACH` more cells all round; its edges repeat."""
-    rows = plane.shape[0]
-    out = np.empty((rows + _SHIFTS, columns + _SHIFTS), f32)
-    start = _REACH - across
+def _coarsen(plane: Floats) -> Floats:
+    out = scratch(plane.shape[0] // _COARSE, plane.shape[1] // _COARSE)
     for y in range(out.shape[0]):
-        row = min(max(y - _REACH + down, 0), rows - 1)
-        for x in range(0, out.shape[1], 8):
-            edge = at(plane, (row, 0 if x < start else columns - 1))
-            store(out, (y, x), splat(edge, 8))
-        for x in range(max(start, 0), min(start + columns, out.shape[1])):
-            store(out, (y, x), at(plane, (row, x - start)))
+        for x in range(out.shape[1]):
+            total = splat(0, _COARSE)
+            for row in range(_COARSE):
+                total += load(plane, (y * _COARSE + row, x * _COARSE), _COARSE)
+            store(out, (y, x), lane_sum(total) * f32(1 / _COARSE**2))
     return out
 
 
 @kernel
-def _match(old: Floats, new: Floats, rows: int, columns: int) -> tuple[Floats, Floats]:
-    """Each block's mean squared difference at every shift, and its variance.
-
-    The frames are blurred, so every second cell on each axis is enough.
-    """
-    wide = columns // _BLOCK
-    costs = np.empty((rows // _BLOCK * wide, _SHIFTS, _SHIFTS), f32)
-    variances = np.empty(len(costs), f32)
-    share = f32(4 / _BLOCK**2)
-    for block in range(len(costs)):
-        top, left = block // wide * _BLOCK, block % wide * _BLOCK
-        for down in range(_SHIFTS):
-            total = splat(0, _SHIFTS)
-            for y in range(0, _BLOCK, 2):
-                for x in range(0, _BLOCK, 2):
-                    shifted = load(old, (top + y + down, left + x), _SHIFTS)
-                    difference = shifted - at(new, (top + y, left + x))
-                    total += difference * difference
-            store(costs, (block, down, 0), total * share)
-        mean = square = f32(0)
-        for y in range(0, _BLOCK, 2):
-            for x in range(0, _BLOCK, 2):
-                value = at(new, (top + y, left + x))
-                mean, square = mean + value * share, square + value * value * share
-        variances[block] = max(square - mean * mean, f32(0))
-    return costs, variances
-
-
-@inline
-def _slope(plane: Floats, y: int, x: int, down: int, across: int) -> f32:
-    return at(plane, (y + down, x + across)) - at(plane, (y - down, x - across))
+def _bordered(plane: Floats, down: int, across: int) -> Floats:
+    """`plane` from (`down`, `across`) on, with `_REACH` more cells all round; its edges repeat."""
+    rows, columns = plane.shape
+    out = scratch(rows + _SHIFTS, columns + _SHIFTS)
+    start = _REACH - across
+    for y in range(out.shape[0]):
+        row = min(max(y - _REACH + down, 0), rows - 1)
+        for x in range(0, out.shape[1], _COARSE):
+            if start <= x < start + columns:
+                store(out, (y, x), load(plane, (row, x - start), _COARSE))
+            else:
+                store(out, (y, x), splat(at(plane, (row, (x >= start) * (columns - 1))), _COARSE))
+    return out
 
 
 @kernel
-def _gradient_sums(
-    old: Floats, new: Floats, rows: int, columns: int, down: int, across: int
-) -> Floats:
-    """Per block, the mean products xx, xy, yy, xt, yt and tt of the derivatives, after a shift."""
-    wide = columns // _BLOCK
-    sums = np.empty((6, rows // _BLOCK * wide), f32)
-    for block in range(sums.shape[1]):
-        top, left = block // wide * _BLOCK, block % wide * _BLOCK
-        xx = xy = yy = xt = yt = tt = count = f32(0)
-        for y in range(max(top, 1, 1 - down), min(top + _BLOCK, rows - 1, rows - 1 - down)):
-            for x in range(
-                max(left, 1, 1 - across), min(left + _BLOCK, columns - 1, columns - 1 - across)
-            ):
-                v, u = y + down + _REACH, x + across + _REACH
-                dx = (_slope(new, y, x, 0, 1) + _slope(old, v, u, 0, 1)) * f32(0.25)
-                dy = (_slope(new, y, x, 1, 0) + _slope(old, v, u, 1, 0)) * f32(0.25)
-                dt = at(new, (y, x)) - at(old, (v, u))
-                xx, xy, yy = xx + dx * dx, xy + dx * dy, yy + dy * dy
-                xt, yt, tt = xt + dx * dt, yt + dy * dt, tt + dt * dt
-                count += f32(1)
-        for index, total in enumerate((xx, xy, yy, xt, yt, tt)):
-            store(sums, (index, block), total / max(count, f32(1)))
-    return sums
+def _match_blocks(
+    old: Floats, new: Floats, down: int, across: int, blocks: Floats
+) -> tuple[int, int]:
+    """Try each block of `old` in `new`, at every shift about (`down`, `across`); give the best.
+
+    `blocks` gets each one's variance, and the least mean squared difference that it met.
+    """
+    new = _bordered(new, down, across)
+    stride = 2 if old.size > 256 else 1
+    side, share = _SAMPLES * stride, f32(1 / _SAMPLES**2)
+    wide = old.shape[1] // side
+    votes, samples = scratch(_SHIFTS, _SHIFTS), scratch(_SAMPLES, _SAMPLES)
+    for i in range(votes.size):
+        # Of equal matches, as in a regular pattern, the nearest wins.
+        store(votes, i, 0.01 * (abs(i // _SHIFTS - _REACH) + abs(i % _SHIFTS - _REACH)))
+    for block in range(old.size // side**2):
+        top, left = block // wide * side, block % wide * side
+        for y in range(_SAMPLES):
+            for x in range(_SAMPLES):
+                store(samples, (y, x), at(old, (top + y * stride, left + x * stride)))
+        values = load(samples, 0, 16)
+        mean = lane_sum(values) * share
+        variance = lane_sum((values - mean) * (values - mean)) * share
+        least, weight = splat(1, _SHIFTS), f32(1) / (variance + _NOISE)
+        for shift in range(_SHIFTS):
+            offset = cost = splat(0, _SHIFTS)
+            for y in range(_SAMPLES):
+                row_offset = row_cost = splat(0, _SHIFTS)
+                for x in range(_SAMPLES):
+                    shifted = load(new, (top + y * stride + shift, left + x * stride), _SHIFTS)
+                    difference = shifted - at(samples, (y, x))
+                    row_offset += difference
+                    row_cost += difference * difference
+                offset, cost = offset + row_offset, cost + row_cost
+            offset, cost = offset * share, cost * share
+            least = minimum(least, cost)
+            # A block has one vote at most, however much contrast it has, and whatever the light.
+            vote = minimum((cost - offset * offset) * weight, 1)
+            store(votes, (shift, 0), load(votes, (shift, 0), _SHIFTS) + vote)
+        lowest = lane(least, 0)
+        for i in range(_SHIFTS):
+            lowest = min(lowest, lane(least, i))
+        store(blocks, (block, _VARIANCE), variance)
+        store(blocks, (block, _LEAST), lowest)
+    best = 0
+    for i in range(votes.size):
+        if at(votes, i) < at(votes, best):
+            best = i
+    return down + best // _SHIFTS - _REACH, across + best % _SHIFTS - _REACH
+
+
+@in_place
+def _share_gone(old: Floats, new: Floats, blocks: Floats, sums: Floats) -> float:
+    """The share of the blocks that show anything which were not found; 0 if they are few.
+
+    The white of a flash shows nothing. Unlike a cut to a white title, it makes nothing darker.
+    """
+    darker = 0
+    for i in range(new.size):
+        darker += at(new, i) < at(old, i) - _DARKER
+    flash = darker < new.size / 500
+    gone = telling = visible = 0
+    wide = new.shape[1] // BLOCK
+    for block in range(len(blocks)):
+        middle = block // wide * BLOCK + BLOCK // 2, block % wide * BLOCK + BLOCK // 2
+        if not flash or at(new, middle) < _WHITE:
+            variance = at(blocks, (block, _VARIANCE))
+            missing = at(blocks, (block, _LEAST)) > _UNEXPLAINED * variance + _NOISE
+            missing &= not relit(sums, block)
+            gone += missing
+            telling += missing or variance > _NOISE
+            visible += 1
+    return gone / telling if gone > max(visible / 4, _FEWEST) else 0.0

@@ -1,4 +1,4 @@
-"""Brings an earlier frame into the present one's view."""
+"""The only warp: what has changed between two frames, other than by the camera's movement."""
 
 import numpy as np
 from numpy import float32 as f32
@@ -6,13 +6,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from quatsal.arrays import Floats, Shape
 from quatsal.errors import SettingsError
-from quatsal.kernels.jit import inline, kernel
-from quatsal.kernels.simd import at, lane, load, maximum, store
+from quatsal.kernels.jit import in_place, inline, kernel
+from quatsal.kernels.lanes import floor, gather_pairs, if_positive, numbered
+from quatsal.kernels.matrix import scratch
+from quatsal.kernels.simd import at, cast, maximum, minimum, splat, store
 
 Pose = NDArray[np.float64]
 """The homography from a fixed reference to a frame's cells."""
 
-_EDGE = f32(1e-3)
+_STEP = 8
+_EDGE = 1e-3
+_BLURRED_GAIN = f32(1.5)
+"""Makes up for what the blur takes from a small object."""
 
 
 def pose_on_grid(pose: ArrayLike, frame: Shape, grid: Shape) -> Pose:
@@ -23,7 +28,7 @@ def pose_on_grid(pose: ArrayLike, frame: Shape, grid: Shape) -> Pose:
     return matrix
 
 
-@kernel
+@in_place
 def _rescale(pose: Pose, across: float, down: float) -> bool:
     for column in range(3):
         pose[0, column] = across * pose[0, column] + (across - 1) / 2 * pose[2, column]
@@ -34,71 +39,130 @@ def _rescale(pose: Pose, across: float, down: float) -> bool:
 @inline
 def _cofactor(m: Pose, row: int, column: int) -> float:
     a, b, c, d = (row + 1) % 3, (row + 2) % 3, (column + 1) % 3, (column + 2) % 3
-    return m[a, c] * m[b, d] - m[a, d] * m[b, c]
+    return at(m, (a, c)) * at(m, (b, d)) - at(m, (a, d)) * at(m, (b, c))
 
 
-@inline
+@in_place
 def _determinant(m: Pose) -> float:
-    return (
-        m[0, 0] * _cofactor(m, 0, 0) + m[0, 1] * _cofactor(m, 0, 1) + m[0, 2] * _cofactor(m, 0, 2)
+    total = 0.0
+    for column in range(3):
+        total += at(m, column) * _cofactor(m, 0, column)
+    return total
+
+
+def change(
+    now: Floats,
+    pose: Pose,
+    earlier: Floats,
+    earlier_pose: Pose,
+    doubt: float = 0.0,
+    unseen: float = 0.0,
+) -> Floats:
+    """By how much each cell differs from what an earlier frame saw in its direction.
+
+    What a grid shows merely by sliding over a still scene is left out. Fine texture shimmers, but
+    what one cell loses its neighbour gains, so a change counts only as far as it survives a blur.
+    And interpolating between cells errs by a share of the step between them.
+
+    Parameters
+    ----------
+    now, earlier
+        Planes of one shape: (rows, columns), or (channels, rows, columns).
+    doubt
+        By how many cells the poses may be wrong. Edges are forgiven that much more.
+    unseen
+        The result where the earlier frame did not look, and on the rim.
+    """
+    out = np.empty(now.shape, f32)
+    rows, columns = now.shape[-2:]
+    _change(
+        rows,
+        columns,
+        now.ravel(),
+        pose,
+        earlier.ravel(),
+        earlier_pose,
+        float(doubt),
+        unseen,
+        out.ravel(),
     )
+    return out
 
 
 @kernel
-def align(earlier: Floats, earlier_pose: Pose, now: Floats, pose: Pose) -> Floats:
-    """`earlier` on the cells of `now`.
-
-    Where it cannot say that the two differ, it equals `now`: in what has newly come into view, and
-    within the error of interpolating between cells, which is large at sharp edges.
-    """
-    rows, columns = now.shape
+def _change(
+    rows: int,
+    columns: int,
+    now: Floats,
+    pose: Pose,
+    earlier: Floats,
+    earlier_pose: Pose,
+    doubt: float,
+    unseen: float,
+    out: Floats,
+) -> None:
+    for i in range(out.size):
+        store(out, i, unseen)
+    if rows < 3 or columns < 3:
+        return
     # earlier_pose @ inverse(pose), without the linear algebra library that numba would load.
-    h = np.empty(9, f32)
+    back = scratch(3, 3)
     for i in range(9):
         total = 0.0
         for k in range(3):
-            total += earlier_pose[i // 3, k] * _cofactor(pose, i % 3, k)
-        h[i] = total / _determinant(pose)
+            total += at(earlier_pose, (i // 3, k)) * _cofactor(pose, i % 3, k)
+        store(back, i, total / _determinant(pose))
 
-    samples = _with_bends(earlier)
-    us, vs, out = np.empty(columns, f32), np.empty(columns, f32), np.empty_like(now)
+    seen, slack = scratch(rows + _STEP, columns), scratch(rows + _STEP, columns)
+    for start in range(0, out.size, rows * columns):
+        _look_back(earlier, start, rows, columns, back, f32(doubt), seen, slack)
+        for i in range(rows * columns):
+            store(seen, i, at(now, start + i) - at(seen, i) if at(slack, i) >= 0 else f32(0))
+        for y in range(1, rows - 1):
+            for i in range(y * columns + 1, (y + 1) * columns - 1):
+                amount = min(abs(at(seen, i)), _BLURRED_GAIN * abs(blurred(seen, i)))
+                amount = max(amount - at(slack, i), f32(0))
+                store(out, start + i, amount if at(slack, i) >= 0 else f32(unseen))
+
+
+@inline
+def _look_back(
+    planes: Floats,
+    start: int,
+    rows: int,
+    columns: int,
+    back: Floats,
+    doubt: f32,
+    seen: Floats,
+    slack: Floats,
+) -> None:
+    """Interpolate a plane at each cell's earlier place. `slack` is its error, or -1 outside."""
     for y in range(rows):
-        u0, v0, w0 = h[1] * f32(y) + h[2], h[4] * f32(y) + h[5], h[7] * f32(y) + h[8]
-        du, dv, dw = h[0], h[3], h[6]
-        for x in range(columns):
-            depth = w0 + dw * f32(x)
-            store(us, x, (u0 + du * f32(x)) / depth if depth > 0 else f32(-1))
-            store(vs, x, (v0 + dv * f32(x)) / depth)
-        for x in range(columns):
-            u, v, value = at(us, x), at(vs, x), at(now, (y, x))
-            if -_EDGE < u < f32(columns - 1) + _EDGE and -_EDGE < v < f32(rows - 1) + _EDGE:
-                left, top = int(u), int(v)
-                right, bottom = min(left + 1, columns - 1), min(top + 1, rows - 1)
-                across, down = abs(u - f32(left)), abs(v - f32(top))
-                a, b = load(samples, (top, left, 0), 4), load(samples, (top, right, 0), 4)
-                c, d = load(samples, (bottom, left, 0), 4), load(samples, (bottom, right, 0), 4)
-                upper, lower = a + (b - a) * across, c + (d - c) * across
-                seen = lane(upper + (lower - upper) * down, 0)
-                bends = maximum(maximum(a, b), maximum(c, d))
-                slack = (across - across * across) * lane(bends, 1)
-                slack += (down - down * down) * lane(bends, 2)
-                value = min(max(value, seen - slack), seen + slack)
-            store(out, (y, x), value)
-    return out
+        for first in range(0, columns, _STEP):
+            x = numbered(_STEP) + first
+            depth = maximum(x * at(back, 6) + (at(back, 7) * f32(y) + at(back, 8)), 1e-9)
+            u = (x * at(back, 0) + (at(back, 1) * f32(y) + at(back, 2))) / depth
+            v = (x * at(back, 3) + (at(back, 4) * f32(y) + at(back, 5))) / depth
+            inside = minimum(minimum(u, columns - 1 - u), minimum(v, rows - 1 - v)) + _EDGE
+            left = floor(minimum(maximum(u, 0), columns - 2))
+            top = floor(minimum(maximum(v, 0), rows - 2))
+            offsets = cast(top * columns + left, np.int32)
+            a, b = gather_pairs(planes, start, offsets)
+            c, d = gather_pairs(planes, start + columns, offsets)
+            across, down = u - left, v - top
+            upper, lower = a + (b - a) * across, c + (d - c) * across
+            span = maximum(maximum(a, b), maximum(c, d)) - minimum(minimum(a, b), minimum(c, d))
+            between = maximum(maximum(across - across * across, down - down * down), 0)
+            store(seen, (y, first), upper + (lower - upper) * down)
+            store(
+                slack, (y, first), if_positive(inside, span * (between + doubt), splat(-1, _STEP))
+            )
 
 
-@kernel
-def _with_bends(plane: Floats) -> Floats:
-    """Each cell's value, the size of its second difference across and down, and a spare lane."""
-    rows, columns = plane.shape
-    out = np.zeros((rows, columns, 4), f32)
-    for y in range(rows):
-        above, below = max(y - 1, 0), min(y + 1, rows - 1)
-        for x in range(columns):
-            value = at(plane, (y, x))
-            across = at(plane, (y, max(x - 1, 0))) + at(plane, (y, min(x + 1, columns - 1)))
-            down = at(plane, (above, x)) + at(plane, (below, x))
-            store(out, (y, x, 0), value)
-            store(out, (y, x, 1), abs(across - value - value))
-            store(out, (y, x, 2), abs(down - value - value))
-    return out
+@inline
+def blurred(plane: Floats, i: int) -> f32:
+    """The binomial mean of the 3x3 cells about the `i`th, which must not be on the rim."""
+    up, down = i - plane.shape[1], i + plane.shape[1]
+    corners = at(plane, up - 1) + at(plane, up + 1) + at(plane, down - 1) + at(plane, down + 1)
+    sides = at(plane, up) + at(plane, down) + at(plane, i - 1) + at(plane, i + 1)
+    return corners * f32(1 / 16) + sides * f32(1 / 8) + at(plane, i) * f32(1 / 4)
