@@ -10,7 +10,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from unittest import mock
 
 import cv2
 import numpy as np
@@ -22,6 +21,7 @@ from quatsal.media.recorder import Recorder
 from quatsal.media.steady import Steady
 from rigs import clips, doubles
 from rigs.folders import DATA
+from rigs.webcam import attached
 
 _STILL = {"one-by-one-person-detection": 25, "car-detection": 30, "bottle-detection": 60}
 """How many frames of each clip pass before anything enters."""
@@ -84,9 +84,8 @@ def loss(folder: Path, suffix: str) -> Figure:
 
 def measure() -> list[Figure]:
     figures = [*map(flicker, _STILL), *map(trail, (1, 4, 20))]
-    with mock.patch.object(cv2, "VideoCapture", doubles.Webcam()) as camera:
+    with attached() as camera:
         figures.append(stall("camera", 0, camera.awake.clear))
-        camera.awake.set()
     with tempfile.TemporaryDirectory() as name, doubles.http_server(Path(name)) as server:
         address = f"http://{server.address}/live"
         figures.append(stall("stream", address, lambda: setattr(server, "flowing", False)))

@@ -2,9 +2,7 @@ import functools
 import http.server
 import shutil
 import threading
-import time
 
-import cv2
 import pytest
 from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent
@@ -12,28 +10,15 @@ from PyQt6.QtWidgets import QApplication, QInputDialog
 
 from quatsal.media.sources.cameras import CameraInfo
 from quatsal_app.window.work import engine, player
+from rigs.webcam import attached
 from tests.window.user import disc_picture
 
 
 @pytest.fixture
 def plugged(monkeypatch):
-    """One scripted camera, which works while this event is set."""
-    plugged = threading.Event()
-    plugged.set()
-
-    class Device:
-        def __init__(self, *_):
-            self.isOpened = plugged.is_set
-            self.retrieve = lambda: (True, disc_picture(240, 60))
-            self.get = self.set = self.release = lambda *_: 0
-
-        def grab(self):
-            time.sleep(0.02)
-            return plugged.is_set()
-
-    monkeypatch.setattr(cv2, "VideoCapture", Device)
     monkeypatch.setattr(player, "list_cameras", lambda: [CameraInfo(0, "Desk & Co")])
-    return plugged
+    with attached(disc_picture(240, 60)) as camera:
+        yield camera
 
 
 @pytest.fixture
@@ -71,7 +56,7 @@ def test_with_no_camera_it_shows_the_demo_scene_and_says_so(start):
 
 
 def test_a_camera_that_will_not_open_is_named(start, plugged):
-    plugged.clear()
+    plugged.plugged = False
     user = start(None)
     assert user.model.playback.kind == "demo"
     assert "Desk & Co did not open" in user.message
@@ -84,11 +69,11 @@ def test_the_first_camera_is_named_mirrored_and_found_again_when_lost(start, plu
     assert user.view.marks.peaks[0][0] == pytest.approx(0.75, abs=0.02)
     user.press("Ctrl+M")
     assert user.view.marks.peaks[0][0] == pytest.approx(0.25, abs=0.02)
-    plugged.clear()
+    plugged.plugged = False
     user.until(lambda: "Lost Desk & Co" in user.message)
     assert user.window.banner.demo.isVisible()
     shot = user.model.shot
-    plugged.set()
+    plugged.plugged = True
     user.until(lambda: user.model.shot is not shot and not user.message)
 
 
