@@ -1,7 +1,9 @@
 """Stand-ins for the outside world: a scripted camera, and HTTP and RTSP servers on loopback."""
 
 import io
+import re
 import socket
+import ssl
 import subprocess
 import threading
 import time
@@ -66,47 +68,75 @@ class Webcam:
         self.handles -= 1
 
 
+def jpeg(index, **options):
+    data = io.BytesIO()
+    Image.fromarray(numbered(index % 256)).save(data, "JPEG", **options)
+    return data.getvalue()
+
+
+def _part(data):
+    head = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(data)
+    return head + data + b"\r\n"
+
+
 class _Handler(BaseHTTPRequestHandler):
-    """/live is Motion JPEG without end; other paths are files, served with no ranges."""
+    """A path is one of the server's `pages`, which are functions of this handler, or else a file.
+
+    /live is Motion JPEG without end.
+    """
 
     def do_GET(self):
-        self.server.logins.append(self.headers["Authorization"])
-        file = self.server.folder / self.path.partition("?")[0].lstrip("/")
+        name = self.path.partition("?")[0].lstrip("/")
+        self.server.asked.append(name)
         with suppress(OSError):
-            if file.name == "live":
-                self._stream()
-            elif file.is_file():
-                self.send_response(200)
-                if not file.name.startswith("unsized"):
-                    self.send_header("Content-Length", file.stat().st_size)
-                self.end_headers()
-                self.wfile.write(file.read_bytes())
+            if page := self.server.pages.get(name):
+                page(self)
             else:
-                self.send_error(404)
+                self.send_file(name)
 
-    def _stream(self):
-        self.send_response(200)
-        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=next")
+    def answer(self, status=200, body=b"", **headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name.replace("_", "-"), value)
         self.end_headers()
-        while not self.server.done.wait(0.01):
+        self.wfile.write(body)
+
+    def send_file(self, name, limit=None):
+        """With `limit`, only so many bytes of what the headers promise."""
+        if not (file := self.server.folder / name).is_file():
+            return self.send_error(404)
+        data, status, headers = file.read_bytes(), 200, {}
+        if self.server.ranges and (span := re.findall(r"\d+", self.headers.get("Range", ""))):
+            start, last = int(span[0]), int(span[1]) if span[1:] else len(data) - 1
+            headers = {"Content_Range": f"bytes {start}-{last}/{len(data)}"}
+            data, status = data[start : last + 1], 206
+        if not name.startswith("unsized"):
+            headers["Content_Length"] = len(data)
+        return self.answer(status, data[:limit], **headers)
+
+    def send_stream(self, part=_part):
+        self.answer(Content_Type="multipart/x-mixed-replace; boundary=next")
+        while not self.server.done.is_set():
             if self.server.flowing:
                 self.server.sent += 1
-                jpeg = io.BytesIO()
-                Image.fromarray(numbered(self.server.sent % 256)).save(jpeg, "JPEG")
-                head = (
-                    f"--next\r\nContent-Type: image/jpeg\r\nContent-Length: {jpeg.tell()}\r\n\r\n"
-                )
-                self.wfile.write(head.encode() + jpeg.getvalue() + b"\r\n")
+                self.wfile.write(part(jpeg(self.server.sent)))
+            self.server.done.wait(self.server.pace)
 
     def log_message(self, *arguments):
         pass
 
 
 @contextmanager
-def http_server(folder):
+def http_server(folder, certificate=None):
+    """`certificate` is a file from `self_signed`, for https."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.folder, server.done, server.logins = folder, threading.Event(), []
-        server.flowing, server.sent = True, 0
+        server.folder, server.done, server.asked = folder, threading.Event(), []
+        server.flowing, server.sent, server.pace, server.ranges = True, 0, 0.01, False
+        server.pages = {"live": _Handler.send_stream}
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         server.address = f"127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         try:
@@ -114,6 +144,15 @@ def http_server(folder):
         finally:
             server.done.set()
             server.shutdown()
+
+
+def self_signed(path):
+    """A key and a certificate for 127.0.0.1, in one file."""
+    command = f"req -x509 -newkey ed25519 -nodes -subj /CN={path.stem} -addext"
+    files = "-keyout", path, "-out", path
+    names = "subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *command.split(), names, *files], check=True, capture_output=True)
+    return path
 
 
 class RtspServer:

@@ -64,12 +64,57 @@ def test_a_camera_that_hangs_is_noticed_and_can_still_be_closed(webcam, impatien
     until(lambda: webcam.handles == 0)
 
 
-def test_a_timed_recording_ends_even_if_the_camera_never_returns(webcam):
+def test_a_timed_recording_ends_on_time_even_if_the_camera_never_returns(webcam):
+    news, started = [], time.perf_counter()
     with open_source(0) as source:
-        for frame in Excerpt(source, duration=0.4):
+        excerpt = Excerpt(source, duration=1.5, notify=news.append)
+        for _ in excerpt:
             webcam.plugged = False
-            assert frame.time < 0.4
-    assert not webcam.plugged
+    assert excerpt.ended
+    assert [line.partition(": ")[2] for line in news] == ["lost; reconnecting"]
+    assert time.perf_counter() - started > 1.5
+
+
+def patience_after(arrivals):
+    patience = live.Patience()
+    for moment in arrivals:
+        patience.heard(moment)
+    return patience
+
+
+@pytest.mark.parametrize(
+    ("arrivals", "seconds"),
+    [
+        (np.arange(60) / 30, 2),
+        (np.arange(9) * 4, 12),
+        (np.arange(9) * 10, 30),
+        ([0], 15),
+        (np.arange(9) / 1000, 15),  # a buffer that empties says nothing of the pace
+        ([*np.arange(50) / 1000, *5.049 + np.arange(50) / 1000], 15),
+        ([0, *10 + np.arange(9000) / 30], 2),
+    ],
+)
+def test_a_stall_is_three_times_the_usual_silence(arrivals, seconds):
+    assert patience_after(arrivals).seconds == pytest.approx(seconds, abs=0.1)
+
+
+def test_a_source_too_slow_to_show_its_pace_gets_longer_each_time():
+    patience = patience_after([0])
+    patience.start_again(15)
+    assert patience.seconds == 30
+    patience.start_again(45)  # nothing came at all, so it is gone and not slow
+    assert patience.seconds == 30
+
+
+def test_a_slow_stream_keeps_its_one_connection(http, monkeypatch):
+    monkeypatch.setattr(live, "STALL_SECONDS", 0.02)
+    http.pace = 0.25
+    with open_source(f"http://{http.address}/live") as source:
+        source.backlog = 10**6
+        assert [(number_of(f.image), f.epoch) for f in itertools.islice(source, 6)] == [
+            (number, 0) for number in range(1, 7)
+        ]
+    assert http.asked == ["live"]
 
 
 def test_a_stalled_http_stream_reconnects(http, impatient):
@@ -141,7 +186,8 @@ def test_a_recording_goes_on_when_the_rtsp_server_is_killed_and_restarted(rtsp, 
     sent = np.array([rtsp.sent[number] for number in numbers])
     gap = np.diff(sent).argmax()
     assert np.diff(times)[gap] == pytest.approx(np.diff(sent)[gap], abs=1)
-    assert np.delete(np.diff(times) - np.diff(sent), gap) == pytest.approx(0, abs=0.06)
+    # Elsewhere frames keep the sender's timestamps, however late it or this machine ran.
+    assert np.delete(np.diff(times) - np.diff(numbers) / 20, gap) == pytest.approx(0, abs=0.002)
     heard = beeps(tmp_path / "a.mp4")
     assert heard[0] < times[gap] < heard[-1]
     first_run = itertools.takewhile(lambda beep: beep < times[gap], heard)

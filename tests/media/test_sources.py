@@ -1,9 +1,12 @@
 """The contract that every kind of source keeps, and how a name picks one."""
 
 import itertools
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -145,6 +148,23 @@ def test_a_photograph_loads_no_video_library(tmp_path):
     code = "import quatsal, sys; next(quatsal.open_source(sys.argv[1])).image; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True).split()
     assert not {"av", "cv2", "numba"} & set(modules)
+
+
+def test_opencvs_copy_of_libxcb_is_loaded_rather_than_pyavs(tmp_path):
+    # Or else `cv2.imshow` hangs. This stands in for the wheel with windows, which has these files.
+    libraries = list(Path(av.__file__).parent.parent.glob("av.libs/lib[xX][ca]*"))
+    if not libraries:
+        pytest.skip("this PyAV bundles no libxcb")
+    for folder in "cv2", "opencv_python.libs":
+        (tmp_path / folder).mkdir()
+    (tmp_path / "cv2" / "__init__.py").touch()
+    for library in libraries:
+        shutil.copy(library, tmp_path / "opencv_python.libs")
+    code = "import quatsal; quatsal.open_source('a.mp4'); print(open('/proc/self/maps').read())"
+    write_video(tmp_path / "a.mp4", 1)
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path)
+    assert "opencv_python.libs/libxcb-shm" in loaded
+    assert "av.libs/libxcb-shm" not in loaded
 
 
 def test_the_demo_scene_has_three_pop_outs_that_the_defaults_find():

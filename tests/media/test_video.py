@@ -7,8 +7,9 @@ import av
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
-from quatsal import open_source
+from quatsal import Detector, open_source
 from quatsal.image.yuv import YuvImage
 from quatsal.media.sources.base import SourceError, SourceWarning
 from rigs.clips import number_of, numbered, spot, tone, write_video
@@ -146,6 +147,80 @@ def test_joined_broadcasts_keep_rising_times_through_a_change_of_size(tmp_path):
     assert (frames[0].size, frames[-1].size) == ((96, 64), (192, 96))
 
 
+@pytest.mark.parametrize("codec", ["libvpx", "libvpx-vp9"])
+def test_transparency_in_webm_is_laid_over_grey(tmp_path, codec):
+    pixels = np.zeros((64, 96, 4), np.uint8)
+    pixels[..., 1] = 255  # green, where nobody should see it
+    pixels[16:48, 16:48] = 0, 0, 255, 255
+    frames = [av.VideoFrame.from_ndarray(pixels, "bgra") for _ in range(14)]
+    path = tmp_path / "a.webm"
+    write_video(path, frames, codec=codec, pix_fmt="yuva420p", options={"auto-alt-ref": "0"})
+    with open_source(path) as source:
+        for time in 0, 1.2, 0.3:
+            source.seek(time)
+            image = next(source).image
+            assert image[32, 80] == pytest.approx([128] * 3, abs=3)
+            assert image[32, 32] == pytest.approx([0, 0, 255], abs=8)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize(("codec", "suffix"), [("libx264", ".mp4"), ("mpeg2video", ".ts")])
+def test_interlaced_video_shows_the_first_field_of_each_frame_whole(tmp_path, codec, suffix, first):
+    def bar(field):
+        image = np.full((64, 320, 3), 30, np.uint8)
+        image[:, 10 * field : 10 * field + 16] = 220
+        return image
+
+    woven = [bar(2 * index) for index in range(14)]
+    for index, image in enumerate(woven):
+        image[1 - first :: 2] = bar(2 * index + 1)[1 - first :: 2]
+    graph = av.filter.Graph()
+    graph.link_nodes(
+        graph.add_buffer(width=320, height=64, format="bgr24", time_base=Fraction(1, 25)),
+        graph.add("setfield", ("tff", "bff")[first]),
+        graph.add("format", "yuv420p"),
+        graph.add("buffersink"),
+    ).configure()
+    marked = [graph.vpush(av.VideoFrame.from_ndarray(p, "bgr24")) or graph.vpull() for p in woven]
+    options = {"flags": "+ildct+ilme", "b": "9M"}
+    path = write_video(tmp_path / f"a{suffix}", marked, rate=25, codec=codec, options=options)
+    with open_source(path) as source:
+        frames = list(source)
+        source.seek(0.48)
+        assert np.array_equal(next(source).image, frames[12].image)
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(14) / 25)
+    for index, frame in enumerate(frames[1:-1], 1):
+        assert np.abs(frame.image.astype(int) - bar(2 * index)).max() < 60  # combing is 190
+
+
+def deep_video(path, pictures, stored, format="gray16le"):
+    frames = [av.VideoFrame.from_ndarray(p.astype(np.uint16), format) for p in pictures]
+    return write_video(path, frames, codec="ffv1", pix_fmt=stored)
+
+
+@pytest.mark.parametrize(("stored", "warmer"), [("gray16le", 90), ("gray12le", 900)])
+def test_a_thermal_video_shows_what_is_warm_at_steady_levels(tmp_path, stored, warmer):
+    scenes = np.random.default_rng(0).normal(29_500, warmer / 40, (6, 120, 160))
+    for index, scene in enumerate(scenes):
+        scene[25:35, 115:125] += warmer + index * warmer / 50
+    frames = frames_of(deep_video(tmp_path / "a.mkv", scenes, stored))
+    for frame in frames:
+        assert Detector()(frame.picture).peaks(1)[0][:2] == pytest.approx((120, 30), abs=6)
+        assert frame.image[30, 120, 0] > frame.image[90, 40, 0] + 60
+    assert np.ptp([frame.image[60:].mean() for frame in frames]) < 1
+
+
+@pytest.mark.parametrize("bits", [10, 12, 16])
+@pytest.mark.parametrize("stored", ["gray16le", "gbrp16le"])
+def test_a_sensors_counts_look_like_the_same_picture_in_8_bits(tmp_path, stored, bits):
+    picture = np.random.default_rng(0).integers(10, 250, (48, 64, 3))
+    grey = stored == "gray16le"
+    picture = picture[..., :1] if grey else picture
+    counts = np.round(picture.squeeze() / 255 * (2**bits - 1))
+    path = deep_video(tmp_path / "a.mkv", [counts], stored, stored if grey else "bgr48le")
+    assert np.abs(frames_of(path)[0].image - picture).max() <= 1
+
+
 def noisy(count):
     return list(np.random.default_rng(0).integers(0, 256, (count, 64, 96, 3), np.uint8))
 
@@ -159,8 +234,9 @@ def test_a_truncated_video_gives_its_start_and_says_where_it_ends(tmp_path, suff
     assert len(caught) == 1
 
 
-def test_damage_in_the_middle_is_passed_over_and_reported(tmp_path):
-    path = write_video(tmp_path / "a.mp4", noisy(40))
+@pytest.mark.parametrize("suffix", [".mp4", ".ts"])
+def test_damage_in_the_middle_is_passed_over_and_reported(tmp_path, suffix):
+    path = write_video(tmp_path / f"a{suffix}", noisy(40))
     data, middle = bytearray(path.read_bytes()), path.stat().st_size // 2
     data[middle : middle + 9000] = bytes(9000)
     path.write_bytes(data)
@@ -172,6 +248,7 @@ def test_damage_in_the_middle_is_passed_over_and_reported(tmp_path):
 
 def test_files_without_video_are_refused(tmp_path):
     (tmp_path / "empty.mp4").touch()
+    Image.fromarray(numbered(1)).save(tmp_path / "slides.pdf")
     (tmp_path / "notes.txt").write_text("Not a film.\n" * 500)
     (tmp_path / "cut.mp4").write_bytes(write_video(tmp_path / "a.mp4").read_bytes()[:900])
     with av.open(tmp_path / "song.m4a", "w") as container:
@@ -182,6 +259,7 @@ def test_files_without_video_are_refused(tmp_path):
         "notes.txt": "not a video",
         "cut.mp4": "cut off",
         "song.m4a": "no video",
+        "slides.pdf": "a document.*export",
     }
     for name, cause in causes.items():
         with pytest.raises(SourceError, match=f"{name}: .*{cause}"):

@@ -51,6 +51,11 @@ class Photos(Source):
         self.seekable = len(files) > 1
         self.duration = len(files) * self._interval
         self._next = 0
+        self._exposure = None
+        if rate:  # deep frames of one video are shown at the same levels
+            from quatsal.image.levels import Exposure
+
+            self._exposure = Exposure()
         self._first: Frame | None = None
         self._first = self.read()
         if self._first is None:
@@ -64,7 +69,8 @@ class Photos(Source):
             self._next += 1
             try:
                 time = index / self.rate if self.rate else None
-                frame = Frame(read_image(file), time, index, file.name, self._epoch)
+                image = read_image(file, self._exposure)
+                frame = Frame(image, time, index, file.name, self._epoch)
             except ImageError as error:
                 self._report(str(error))
         self.ended = self.ended or frame is None

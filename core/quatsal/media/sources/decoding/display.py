@@ -1,6 +1,8 @@
 """Decoded frames as a player shows them: upright, with square pixels, in standard range."""
 
 from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import av
 import numpy as np
@@ -12,6 +14,9 @@ from quatsal.image.imagefile import BACKDROP
 from quatsal.image.picture import Picture, Size
 from quatsal.image.pixels import check_size
 from quatsal.image.yuv import YuvImage
+
+if TYPE_CHECKING:
+    from quatsal.image.levels import Exposure
 
 _READY = {f"yuv{range_}{chroma}p" for range_ in ("", "j") for chroma in (420, 422, 444)}
 _MATRICES: dict[int, Matrix] = {1: "bt709", 5: "bt601", 6: "bt601"}
@@ -39,6 +44,8 @@ class Display:
             from quatsal.media.sources.decoding.hdr import tone_map
 
             return self._upright(tone_map(frame, size))
+        if format.name not in _READY and _may_be_raw(format):
+            return self._upright(self._exposed(frame, size))
         if frame.colorspace in _UNTAGGED and not (format.is_rgb or format.has_palette):
             # Players take untagged video for BT.709 if it is high definition.
             high = frame.width >= 1280 or frame.height > 576
@@ -57,6 +64,20 @@ class Display:
         full_range = frame.color_range == ColorRange.JPEG or "j" in frame.format.name
         return YuvImage(y, u, v, matrix, full_range)
 
+    @cached_property
+    def _exposure(self) -> "Exposure":
+        from quatsal.image.levels import Exposure
+
+        return Exposure()
+
+    def _exposed(self, frame: av.VideoFrame, size: Size) -> Bytes:
+        import cv2
+
+        grey = len(frame.format.components) == 1
+        deep = reformat(frame, "gray16le" if grey else "bgr48le", size).to_ndarray()
+        pixels = self._exposure.as_bytes(deep)
+        return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR) if grey else pixels, np.uint8)
+
     def _upright(self, pixels: Bytes) -> Bytes:
         assert self._turn is not None
         if self._turn == (False, 1, 1):
@@ -67,6 +88,14 @@ class Display:
         turned = cv2.transpose(pixels) if transposed else pixels
         flip = {(-1, 1): 1, (1, -1): 0, (-1, -1): -1}.get((across, down))
         return np.asarray(turned if flip is None else cv2.flip(turned, flip), np.uint8)
+
+
+def _may_be_raw(format: av.VideoFormat) -> bool:
+    """Deep grey and 16-bit RGB hold a sensor's counts as often as a finished picture."""
+    parts = format.components
+    if len(parts) == 1:
+        return parts[0].bits > 8
+    return format.is_rgb and len(parts) == 3 and parts[0].bits == 16
 
 
 def _turn_of(frame: av.VideoFrame) -> tuple[bool, int, int]:

@@ -28,6 +28,7 @@ class Timeline:
         self._ticks = [float(stream.time_base or 0) for stream in tracks.container.streams]
         self._jump = max(_MAX_JUMP, 3 * tracks.interval)
         self._decoded: float | None = None
+        self._step = tracks.interval
         self._shown = -float("inf")
 
     def place(self, packet: "av.Packet[Any]") -> bool:
@@ -40,7 +41,9 @@ class Timeline:
             if packet.dts is not None:
                 step = 0 if self._decoded is None else packet.dts * tick - self._decoded
                 if not 0 <= step <= self._jump if spliced else step < -SLACK:
-                    self._earlier, offset = offset, self._shown + self._tracks.interval - stamp
+                    self._earlier, offset = offset, self._shown + self._step - stamp
+                elif step > 0:
+                    self._step = step  # the stated rate is only a guess
                 self._decoded, self.offset = packet.dts * tick, offset
             self._shown = max(self._shown, stamp + offset)
         elif spliced and self._decoded is not None:
@@ -81,9 +84,10 @@ class Survey:
         index = bisect.bisect(self._keys, time, key=lambda key: key.time)
         return self._keys[index - 1] if index else None
 
-    def last_time(self) -> float | None:
+    def end(self) -> float | None:
+        """If the last frame lasts as long as the one before it."""
         self._reach(float("inf"))
-        return self._times[-1] if self._times else None
+        return 2 * self._times[-1] - self._times[-2] if len(self._times) > 1 else None
 
     def _reach(self, time: float) -> None:
         if self._reached <= time:
@@ -121,8 +125,7 @@ def true_end(tracks: Tracks) -> float | None:
             return None
         else:
             tracks.container.seek(0, unsupported_byte_offset=True)
-        if (last := Survey(tracks).last_time()) is not None:
-            return last + tracks.interval
+        return Survey(tracks).end()
     return None
 
 

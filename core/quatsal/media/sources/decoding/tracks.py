@@ -54,8 +54,11 @@ class Tracks:
         bare = self.container.format.flags & av.format.Flags.no_timestamps.value
         self.untimed = bool(bare) or self.format.endswith("_pipe")
         """Whether it is only a run of pictures, whose timestamps FFmpeg makes up."""
-        stated = self.video.codec_context.framerate if self.untimed else None
-        rate = stated or self.video.average_rate or self.video.guessed_rate
+        stated = self.video.codec_context.framerate
+        if self.untimed or self.format == "rtsp":  # FFmpeg has nothing to guess from
+            rate = stated or self.video.average_rate
+        else:
+            rate = self.video.average_rate or self.video.guessed_rate
         self.rate = float(rate) if rate else None
         self.interval = 1 / (self.rate or _USUAL_RATE)
 
@@ -119,5 +122,7 @@ def _describe(error: av.FFmpegError, name: str) -> str:
     if error.errno == errno.EIO and name.lower().startswith("rtsps:"):
         return INSECURE
     if isinstance(error, av.InvalidDataError | av.EOFError):
+        if name.lower().startswith("rtsp"):
+            return "no answer in time, or not an RTSP server"
         return f"{UNKNOWN}, or cut off before its index"
     return "no answer in time" if isinstance(error, av.ExitError) else str(error.strerror)

@@ -16,11 +16,16 @@ from quatsal.media.sources.decoding.fields import Deinterlacer, Timed
 from quatsal.media.sources.decoding.timeline import SLACK, Survey, Timeline, true_end
 from quatsal.media.sources.decoding.tracks import BROADCASTS, Tracks
 
+_DOCUMENTS = {".pdf", ".ai", ".eps", ".svg", ".ppt", ".pptx", ".key", ".odp", ".doc", ".docx"}
+_MARK_JOINS = ("mpegts", "hls")
+"""These mark a packet as corrupt at every join. The decoder notices real damage."""
 _STATE_THEIR_LENGTH = ("mov", "matroska", "avi")
 """Other formats' lengths are estimates, which prove no truncation."""
 
 
 def open_video(path: Path, rate: float | None = None) -> "Video":
+    if path.suffix.lower() in _DOCUMENTS:  # FFmpeg may take the JPEGs inside one for a video
+        raise SourceError(f"{path}: a document, not an image or a video; export its pages as PNG")
     if path.is_file() and not path.stat().st_size:
         raise SourceError(f"{path}: the file is empty")
 
@@ -93,8 +98,9 @@ class Video(Source):
 
     def seek(self, time: float, *, count: bool = False) -> None:
         super().seek(time)
-        if count and self._index and self.files:
-            self._index = self._surveyed().frames_until(time + self._origin + INSTANT) - 1
+        if count and time > 0 and self.files and self.seekable:
+            before = self._surveyed().frames_until(time + self._origin + INSTANT)
+            self._index = max(before - 1, 0)
 
     def close(self) -> None:
         super().close()
@@ -218,7 +224,7 @@ class Video(Source):
                 self.extras.add(packet, -self._origin)
                 if packet.stream is not tracks.video or not (keyed := keyed or packet.is_keyframe):
                     continue
-                if packet.is_corrupt and not tracks.spliced:  # every join is marked so
+                if packet.is_corrupt and tracks.format not in _MARK_JOINS:
                     self._damaged(at)
                 try:
                     frames = decoder.decode(packet) if packet.size else []

@@ -26,6 +26,7 @@ _FETCHED = _BRIEF_PROBE | {"protocol_whitelist": "none"}
 """For what arrives through a `Download`: FFmpeg may open nothing by itself."""
 _RTSP = _BRIEF_PROBE | {
     "rtsp_transport": "tcp",  # UDP loses packets, and with them whole pictures
+    "probesize": "32",  # the server describes its tracks, and a slow one is long in showing them
     "protocol_whitelist": "http,https,httpproxy,tcp,tls,crypto,rtp",
     "tls_verify": "1",
 }
@@ -135,7 +136,7 @@ class Stream(live.LiveSource):
             tracks.close()
 
     def _play(self, tracks: Tracks, clock: "_Clock") -> live.Connection:
-        display, fields = Display(tracks.video.sample_aspect_ratio), Deinterlacer()
+        display, fields = None, Deinterlacer()
         tracks.decoder.thread_type = "SLICE"  # a thread per frame would hold that many frames back
         synced, tick = True, float(tracks.video.time_base or 0)
         for packet in tracks.container.demux(tracks.wanted):
@@ -159,7 +160,12 @@ class Stream(live.LiveSource):
                     shown += fields.push(perf_counter(), frame)
                 elif frame.pts is not None and clock.shift is not None:
                     shown += fields.push(frame.pts * tick + clock.shift, frame)
-            yield from ((display(frame), moment) for moment, frame in shown) if shown else [None]
+            for moment, frame in shown:
+                aspect = tracks.video.sample_aspect_ratio or tracks.decoder.sample_aspect_ratio
+                display = display or Display(aspect)
+                yield display(frame), moment
+            if not shown:
+                yield None
 
 
 class _Clock:
