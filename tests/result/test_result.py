@@ -88,3 +88,38 @@ def test_confidence_rises_smoothly_with_contrast():
     values = [Detector()(ramp + spot * level / 255).confidence for level in np.arange(1, 14, 0.2)]
     assert (values[0], values[-1]) == (0, 1)
     assert 0 <= np.diff(values).min() < np.diff(values).max() < 0.2
+
+
+def test_a_result_says_little_and_shows_itself():
+    image = np.full((480, 640, 3), 128, np.uint8)
+    assert repr(Detector()(image, 2)) == "<Saliency qdct, 640x480, at 2.000 s, nothing stands out>"
+    image[110:130, 390:410] = 0, 0, 255
+    result = Detector()(image)
+    x, y, _ = result.peaks(1)[0]
+    assert repr(result) == f"<Saliency qdct, 640x480, top peak ({x:.0f}, {y:.0f})>"
+    shown = cv2.imdecode(np.frombuffer(result._repr_png_(), np.uint8), cv2.IMREAD_COLOR)
+    assert shown.shape == (240, 640, 3)
+    assert shown[60, 200].tolist() == [0, 0, 255]
+    assert shown[60, 520].sum() > 600 > 60 > shown[200, 380].sum()
+
+
+@pytest.mark.parametrize("size", [(320, 240), (640, 480)])
+@pytest.mark.parametrize("noise", [2, 12, 25])
+def test_noise_is_told_from_detail_at_any_level(size, noise):
+    random = np.random.default_rng(noise)
+    y, x = np.mgrid[-1 : 1 : size[1] * 1j, -1 : 1 : size[0] * 1j]
+    wall = (1 - 0.3 * (x * x + y * y))[..., None] * (150, 170, 180)
+    blank = displays.with_noise(wall, noise, random)
+    assert not Detector()(blank).peaks()
+    assert not quatsal.saliency(blank).any()
+    wall[(x - 0.4) ** 2 + y**2 < 0.005] -= 20 + noise
+    assert Detector()(displays.with_noise(wall, noise, random)).confidence == 1
+
+
+def test_pale_and_very_dim_pictures_keep_their_peaks():
+    chart = np.full((480, 640, 3), 240, np.uint8)
+    for k in range(8):
+        cv2.line(chart, (0, 50 * k), (640, 60 * k + 60), (120, 120, 120), 2)
+    fog, dusk = displays.texture(2) * 0.2 + 190, displays.texture(2) * 0.05
+    for picture in chart, fog, dusk:
+        assert Detector()(displays.with_noise(picture, 1, np.random.default_rng(0))).confidence == 1

@@ -1,8 +1,9 @@
 """What a detector returns."""
 
 import dataclasses
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import ceil
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -20,31 +21,35 @@ from quatsal.result.regions import Region, connected_cells
 from quatsal.result.shares import coverage, density
 from quatsal.settings import Settings
 
+_SHOWN, _LONGEST_SHOWN = 240, 960
 
-@dataclass(eq=False)
+
+@dataclass(eq=False, repr=False)
 class Saliency:
     """One frame's map. It shares no memory with the detector or the frame: keep it at will."""
 
-    grid: Floats = field(repr=False)
+    grid: Floats
     """The map, (rows, columns), stretched to 0..1."""
     strength: float
     """Peak over mean, before stretching; 0 for a constant frame."""
     frame_size: tuple[int, int]
     """Width and height."""
-    settings: Settings = field(repr=False)
-    rgb: Floats = field(repr=False)
+    settings: Settings
+    rgb: Floats
     """The frame on the grid, (3, rows, columns)."""
-    scale: Floats | None = field(default=None, repr=False)
+    scale: Floats | None = None
     """The characteristic diameter of each cell in frame pixels, if the algorithm finds one."""
     time: float | None = None
     """The frame's time in seconds; None for a still."""
     cut: bool = False
     """Whether this is the first frame after a scene cut."""
-    _motion: Floats | None = field(default=None, repr=False)
-    _confidence: float | None = field(default=None, repr=False)
-    _levels: Levels | None = field(default=None, repr=False)
-    _box: Box | None = field(default=None, repr=False)
-    _bare: "Saliency | None" = field(default=None, repr=False)
+    _motion: Floats | None = None
+    path: Path | None = None
+    """The file, in a result of `detect_all`."""
+    _confidence: float | None = None
+    _levels: Levels | None = None
+    _box: Box | None = None
+    _bare: "Saliency | None" = None
     """The result for `box` alone, which is finer than its part of `grid`."""
 
     @property
@@ -143,6 +148,28 @@ class Saliency:
             area = cells * width * height / self.grid.size
             regions.append(Region((x, y, right - x, bottom - y), area, mass))
         return regions
+
+    def __repr__(self) -> str:
+        words = [self.settings.algorithm, "{}x{}".format(*self.frame_size)]
+        words += [self.path.name] if self.path else []
+        words += [] if self.time is None else [f"at {self.time:.3f} s"]
+        top = [f"top peak ({x:.0f}, {y:.0f})" for x, y, _ in self.peaks(1)]
+        return f"<Saliency {', '.join(words + (top or ['nothing stands out']))}>"
+
+    def _repr_png_(self) -> bytes:
+        """For notebooks: the picture as the grid has it, beside its map."""
+        import cv2
+
+        width, height = self.frame_size
+        zoom = min(_SHOWN / min(width, height), _LONGEST_SHOWN / max(width, height))
+        shape = ceil(height * zoom), ceil(width * zoom)
+        picture = np.dstack([enlarge(plane, shape) for plane in self.rgb[::-1]])
+        heat = cv2.convertScaleAbs(enlarge(self.grid, shape), alpha=255 * self.confidence)
+        pair = (
+            cv2.convertScaleAbs(picture, alpha=255),
+            cv2.applyColorMap(heat, cv2.COLORMAP_INFERNO),
+        )
+        return cv2.imencode(".png", np.concatenate(pair, int(width < 2.5 * height)))[1].tobytes()
 
     def _cell(self, x: float, y: float) -> tuple[float, float]:
         (width, height), (rows, columns) = self.frame_size, self.grid.shape
