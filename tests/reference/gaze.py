@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy import fft, ndimage
 
-WEIGHTS = Path(find_spec("quatsal").origin).parent / "gaze" / "weights.npz"
+WEIGHTS = Path(find_spec("quatsal").origin).parent / "methods" / "gaze" / "weights.npz"
 YUV = np.array([[0.299, 0.587, 0.114], [-0.147, -0.289, 0.436], [0.615, -0.515, -0.1]])
 
 
