@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from quatsal.errors import QuatsalError as QuatsalError
     from quatsal.framing.best_box import crop as crop
     from quatsal.image.yuv import YuvImage as YuvImage
+    from quatsal.media.album import detect_all as detect_all
     from quatsal.media.sources.kinds import open_source as open_source
     from quatsal.result.peaks import Peak as Peak
     from quatsal.result.regions import Region as Region
@@ -31,6 +32,7 @@ _HOMES = {
     "Settings": "settings",
     "YuvImage": "image.yuv",
     "crop": "framing.best_box",
+    "detect_all": "media.album",
     "open_source": "media.sources.kinds",
     "overlay": "drawing.heatmap",
     "saliency": "still",
