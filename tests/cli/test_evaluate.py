@@ -35,7 +35,7 @@ def test_the_table(run, study):
         "study: 4 images, 36 fixations, 5 pixels per degree.",
         "Left out: 1 image without data (unseen.png).",
         "",
-        "Shuffled AUC AUC AUC-Judd NSS CC SIM KL",
+        "Shuffled AUC AUC AUC-Judd NSS CC SIM KL Info gain",
     ]
     assert lines[5].startswith("chance 0.5000 0.5000 0.5000 0.0000 0.0000")
     assert lines[7].startswith("other observers")

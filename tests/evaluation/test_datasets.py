@@ -15,7 +15,7 @@ from tests.evaluation.studies import picture
         ("osie", "OSIE", 700, 24, ("1001.jpg", 394.5, 264.7)),
         ("crowd", "crowd", 500, None, ("001.jpg", 238.9, 227.3)),
         ("kootstra", "Kootstra", 3, 35, ("images/nature_03.png", 476.7, 311.5)),
-        ("siena12", "siena12", 12, None, ("moon.jpg", 511, 376)),
+        ("siena12", "siena12", 12, None, ("moon.jpg", 511, 391)),
     ],
 )
 def test_published_sets(data, folder, name, images, degree, first):

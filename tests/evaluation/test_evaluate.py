@@ -133,7 +133,7 @@ def test_limits(study, tmp_path):
         evaluate(study, [Settings(sigma=n / 2000) for n in range(1001)])
     make_study(tmp_path / "one", images=1)
     with pytest.raises(DatasetError, match="at least two"):
-        evaluate(tmp_path / "one")
+        evaluate(tmp_path / "one", metrics="shuffled_auc")
 
 
 def test_tuning_learns_that_these_people_ignore_brightness(tmp_path):

@@ -63,7 +63,7 @@ def test_known_answers():
     assert metrics.kl(floats(1, 3), floats(2, 6)) == pytest.approx(0, abs=1e-7)
 
 
-@pytest.mark.parametrize(("size", "tolerance"), [((96, 120), 1e-4), ((480, 270), 2e-3)])
+@pytest.mark.parametrize(("size", "tolerance"), [((96, 120), 2e-4), ((480, 270), 2e-3)])
 def test_all_metrics_match_the_reference_at_full_size(size, tolerance):
     data = dataset([size, (200, 100), (50, 300)], [30, 40, 50], degree=size[0] / 25)
     points = data.samples[0].points

@@ -36,7 +36,14 @@ def scores(saliency, points, size, others, degree):
     truth = density(points, size, degree).ravel()
     p, q = pixels / pixels.sum(), truth / truth.sum()
     epsilon = np.finfo(float).eps
+
+    def blob(at):
+        return np.exp(-8 * ((at - 0.5) ** 2).sum(axis=1) * (129 / 128) ** 2)
+
+    every = (np.column_stack([x.ravel(), y.ravel()]) + 0.5) / size
+    prior = blob((points + 0.5) / size) / blob(every).sum()
     return {
+        "information_gain": np.log2((epsilon + positives / pixels.sum()) / prior).mean(),
         "shuffled_auc": auc(positives, read(saliency, others)),
         "auc": auc(positives, pixels),
         "auc_judd": auc_judd(positives, pixels),

@@ -1,4 +1,4 @@
-"""Confidence intervals for means over images."""
+"""Confidence intervals for means over images or clips."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -23,6 +23,7 @@ def estimate(series: Sequence[Doubles]) -> list[Estimate]:
     """The percentile bootstrap of each series of per-image values; NaN stands for no value.
 
     The images drawn depend only on how many there are, so a result can be repeated exactly.
+    One image alone gives no interval, but NaN.
     """
     values = np.column_stack(series)
     known = ~np.isnan(values)
@@ -33,6 +34,8 @@ def estimate(series: Sequence[Doubles]) -> list[Estimate]:
         counts = np.array([np.bincount(draw, minlength=images) for draw in draws], np.float64)
         with np.errstate(invalid="ignore"):
             means.append((counts @ values) / (counts @ known))
-    lows, highs = np.nanpercentile(np.concatenate(means), [2.5, 97.5], axis=0)
-    rows = np.column_stack([values.sum(axis=0) / known.sum(axis=0), lows, highs])
+    rows, enough = np.full((len(series), 3), np.nan), known.sum(axis=0) > 1
+    np.divide(values.sum(axis=0), known.sum(axis=0), out=rows[:, 0], where=known.any(axis=0))
+    if enough.any():
+        rows[enough, 1:] = np.nanpercentile(np.concatenate(means)[:, enough], [2.5, 97.5], axis=0).T
     return [Estimate(*row) for row in rows.tolist()]

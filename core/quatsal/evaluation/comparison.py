@@ -20,8 +20,9 @@ from quatsal.evaluation.contenders import (
 from quatsal.evaluation.data.datasets import Location, load_dataset
 from quatsal.evaluation.data.samples import Dataset, Doubles
 from quatsal.evaluation.metrics import METRICS
-from quatsal.evaluation.scoring import Job, Progress, Scorer
-from quatsal.settings import Settings, choose
+from quatsal.evaluation.scoring import Job, Progress, Scorer, check_sides, choose_metrics
+from quatsal.evaluation.truth import SIDES
+from quatsal.settings import Settings
 
 MAX_MODELS = 1000
 
@@ -33,9 +34,9 @@ class Result:
     model: Contender
     scores: Mapping[str, Estimate]
     differences: Mapping[str, Estimate]
-    """This model less the best one, paired image by image."""
+    """The difference from the best model, paired image by image or clip by clip."""
     per_image: Mapping[str, Doubles]
-    """In the order of the data set's samples."""
+    """In the order of the data set's samples. A clip's score is the mean of its frames'."""
     curves: Mapping[str, Doubles]
     """If asked for, the mean "roc" and "shuffled_roc" at `ROC_STEPS`."""
 
@@ -69,6 +70,8 @@ class Evaluation:
     """The best of `results` by the first of `metrics`."""
     probes: Mapping[Settings, float]
     """The first metric's mean for each of the extra settings asked for."""
+    warning: str | None = None
+    """Why the scores are in doubt, if they are."""
 
     @property
     def ranked(self) -> list[Result]:
@@ -83,30 +86,38 @@ class Evaluation:
             "references": {result.name: result.as_dict() for result in self.references},
             "dataset": self.dataset.as_dict(),
         }
-        return [result.as_dict() | shared for result in self.results]
+        return [_without_nan(result.as_dict() | shared) for result in self.results]
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_nan, value))
+    return None if isinstance(value, float) and np.isnan(value) else value
 
 
 def evaluate(
     dataset: Dataset | Location,
     models: Candidate | Iterable[Candidate] | None = None,
     *,
-    metrics: Iterable[str] = METRICS,
+    metrics: Iterable[str] | None = None,
     references: bool = True,
     curves: bool = False,
     probes: Iterable[Settings] = (),
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Score models against human fixations. Each picture is decoded once, and all cores are used.
+    """Score models against human fixations. Each file is decoded once, and all cores are used.
 
     Parameters
     ----------
     dataset
         A folder, or what `load_dataset` made of one.
     models
-        One or more of: `Settings`; a folder of maps; a function from a BGR image to a 2-D map,
-        which several threads will call at once. By default, the default settings.
+        One or more of: an algorithm's name; `Settings` or a `Detector`; a folder of maps; a
+        function from a BGR image to a 2-D map. By default, the default settings.
     metrics
-        Keys of `METRICS`. The first decides which model is best.
+        Keys of `METRICS`, by default all. The first decides which model is best.
     references
         Whether to score chance, a centre blob and the other observers too.
     curves
@@ -114,22 +125,20 @@ def evaluate(
     probes
         Further settings to score in the same pass, by the first metric alone.
     progress
-        Called with the number of images done and their total.
+        Called with the number of images or clips done and their total.
     """
-    names = [metrics] if isinstance(metrics, str) else metrics
-    chosen = list(dict.fromkeys(choose("metric", n.replace("-", "_"), METRICS) for n in names))
     if models is None or isinstance(models, str | PathLike) or not isinstance(models, Iterable):
         models = [models or Settings()]
     dataset = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
-    rivals = make_models(models, dataset)
-    if not chosen or not 1 <= len(rivals) <= MAX_MODELS:
-        raise SettingsError(
-            f"give at least one metric and 1 to {MAX_MODELS:,} configurations, not {len(rivals):,}"
-        )
+    names = [metrics] if isinstance(metrics, str) else None if metrics is None else list(metrics)
+    chosen, rivals = choose_metrics(names, dataset), make_models(models, dataset)
+    if not 1 <= len(rivals) <= MAX_MODELS:
+        raise SettingsError(f"give 1 to {MAX_MODELS:,} configurations, not {len(rivals):,}")
     rows = rivals + (reference_models(dataset) if references else [])
-    probed = {settings: in_effect(settings) for settings in probes}
+    probed = {settings: in_effect(settings, dataset.moving) for settings in probes}
     extra = {effect: Detecting(settings) for settings, effect in probed.items()}
-    jobs: list[Job] = [(model, chosen + ["shuffled_roc", "roc"] * curves) for model in rows]
+    wanted = chosen + (["shuffled_roc"] * (len(dataset.samples) > 1) + ["roc"]) * curves
+    jobs: list[Job] = [(rows[0], [*wanted, *SIDES]), *((model, wanted) for model in rows[1:])]
     jobs += [(model, chosen[:1]) for model in extra.values()]
 
     tables = Scorer(dataset).run(jobs, progress)
@@ -145,6 +154,7 @@ def evaluate(
         results[len(rivals) :],
         results[best],
         {settings: by_effect[effect] for settings, effect in probed.items()},
+        check_sides(dataset, tables[0]),
     )
 
 
@@ -162,7 +172,7 @@ def _summarise(
             {name: next(scores) for name in metrics},
             {name: next(gaps) for name in metrics},
             {name: table[name] for name in metrics},
-            {name: curve for name, curve in table.items() if name not in metrics},
+            {name: curve for name, curve in table.items() if name.endswith("roc")},
         )
         for model, table in zip(models, tables, strict=True)
     ]

@@ -14,20 +14,20 @@ from matplotlib.figure import Figure
 from quatsal.arrays import Bytes, Floats
 from quatsal.drawing.heatmap import colors
 from quatsal.evaluation.comparison import Result
-from quatsal.evaluation.data.samples import Doubles
 from quatsal.evaluation.metrics import ROC_STEPS
 
-Curves = Mapping[str, tuple[Sequence[float], Sequence[float]]]
-"""By label: x values, and y values."""
+Curves = Mapping[str, tuple[Sequence[float], Sequence[float], str]]
+"""By label: x values, y values, and a colour."""
 
 _PICTURE_SIDE = 480
 _MAX_DOTS = 1000
 
 
-def roc_chart(results: Sequence[Result], references: Sequence[Result], curve: str) -> str:
+def roc_chart(results: Mapping[Result, str], references: Sequence[Result], curve: str) -> str:
+    """`results` gives each one's colour."""
     axes = _axes("False-positive rate", "Share of fixations")
-    for result in results:
-        axes.plot(ROC_STEPS, result.curves[curve], label=result.name)
+    for result, color in results.items():
+        axes.plot(ROC_STEPS, result.curves[curve], color=color, label=result.name)
     for result, dashes in zip(references, (":", "--", "-."), strict=False):
         axes.plot(ROC_STEPS, result.curves[curve], dashes, color="0.45", lw=1, label=result.name)
     axes.set(xlim=(0, 1), ylim=(0, 1))
@@ -37,8 +37,8 @@ def roc_chart(results: Sequence[Result], references: Sequence[Result], curve: st
 def line_chart(curves: Curves, x_label: str, y_label: str) -> str:
     """One line for each curve, on a logarithmic x axis."""
     axes = _axes(x_label, y_label)
-    for label, (x, y) in curves.items():
-        axes.semilogx(x, y, "o-", markersize=3.5, label=label)
+    for label, (x, y, color) in curves.items():
+        axes.semilogx(x, y, "o-", markersize=3.5, color=color, label=label)
         axes.set_xticks(x, [f"{value:g}" for value in x])
     axes.minorticks_off()
     return _svg(axes)
@@ -66,7 +66,7 @@ def _svg(axes: Axes) -> str:
     return _url("image/svg+xml", file.getvalue())
 
 
-def example(image: Bytes, saliency: Floats, fixations: Doubles) -> tuple[str, str]:
+def example(image: Bytes, saliency: Floats, fixations: Floats) -> tuple[str, str]:
     """The picture and its map, both with the fixations (shares of width and height) as dots."""
     zoom = _PICTURE_SIDE / max(image.shape[:2])
     size = max(1, round(image.shape[1] * zoom)), max(1, round(image.shape[0] * zoom))

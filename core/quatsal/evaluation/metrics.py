@@ -30,6 +30,7 @@ METRICS = {
     "cc": Metric("CC"),
     "sim": Metric("SIM"),
     "kl": Metric("KL", -1),
+    "information_gain": Metric("Info gain"),
 }
 
 
@@ -88,6 +89,19 @@ def kl(saliency: Floats, density: Floats) -> float:
     """The Kullback-Leibler divergence of the map from the density, in nats; lower is better."""
     guess, truth = _distribution(saliency), _distribution(density)
     return float((truth * np.log(_EPSILON + truth / (_EPSILON + guess))).sum())
+
+
+def likelihood(positives: Floats, saliency: Floats, stray: float = 0) -> float:
+    """The map as a distribution: the mean log of its density at the fixations, in bits.
+
+    A constant map has 0. Information gain is one map's less another's. `stray` is the share of
+    the distribution that is spread evenly.
+    """
+    low = min(saliency.min(), positives.min(), 0)
+    if not (mean := saliency.mean() - low):
+        return 0.0
+    density = stray + (1 - stray) * (positives - low) / mean
+    return float(np.log2(_EPSILON * saliency.size + density).mean())
 
 
 def _distribution(values: Floats) -> Floats:

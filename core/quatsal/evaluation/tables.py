@@ -1,8 +1,10 @@
 """An evaluation as rows of text, for the terminal and the report, and as CSV."""
 
 import csv
-from collections.abc import Callable, Sequence
-from typing import Any, TextIO
+import io
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from quatsal.evaluation.bootstrap import Estimate
 from quatsal.evaluation.comparison import Evaluation
@@ -14,6 +16,8 @@ Rows = list[list[str]]
 
 
 def interval(value: Estimate, sign: str = "") -> str:
+    if math.isnan(value.low):
+        return "none"
     return f"{value.low:{sign}z.4f} to {value.high:{sign}z.4f}"
 
 
@@ -59,11 +63,27 @@ def records(found: Evaluation) -> list[dict[str, object]]:
     return rows
 
 
-def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:
-    """Write records under a header, with a column for each of their "settings"."""
-    writer = csv.writer(file, lineterminator="\n")
-    keys = [key for key in rows[0] if key != "settings"]
-    writer.writerow([*keys, *DESCRIPTIONS])
-    for row in rows:
-        cells = [*(row[key] for key in keys), *map(as_text, (row["settings"] or {}).values())]
-        writer.writerow([*map(inert, cells), *[""] * len(DESCRIPTIONS) * (not row["settings"])])
+def per_image(found: Evaluation) -> list[dict[str, object]]:
+    """One flat record for each model on each image or clip."""
+    return [
+        {found.dataset.noun: sample.name, "model": result.name, "fixations": len(sample.points)}
+        | {name: float(result.per_image[name][index]) for name in found.metrics}
+        for result in found.results
+        for index, sample in enumerate(found.dataset.samples)
+    ]
+
+
+def flat(record: dict[str, Any]) -> dict[str, object]:
+    """The record with a column for each of its "settings", last."""
+    settings = {name: as_text(value) for name, value in (record["settings"] or {}).items()}
+    rest = {key: value for key, value in record.items() if key != "settings"}
+    return rest | dict.fromkeys(DESCRIPTIONS) | settings
+
+
+def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
+    """Records under a header. None and NaN are empty cells."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in (rows[0], *(row.values() for row in rows)):
+        writer.writerow([inert(cell) if cell == cell else None for cell in row])
+    return text.getvalue()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from quatsal.errors import SettingsError
-from quatsal.files.outputs import Output, check_outputs
+from quatsal.files.outputs import OutputError, check_outputs, write_file
 from quatsal.settings import DESCRIPTIONS, Settings
 from quatsal_app.cli import gaze_data
 from quatsal_app.cli.options import with_sweep
@@ -39,8 +39,7 @@ def command(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="Any of shuffled_auc, auc, auc_judd, nss, cc, sim, kl; the first ranks the "
-            "models.  [default: all]",
+            help=f"Any of {gaze_data.METRIC_NAMES}; the first ranks the models.  [default: all]",
         ),
     ] = None,
     references: Annotated[
@@ -48,6 +47,15 @@ def command(
     ] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    per_image: Annotated[
+        Path | None,
+        typer.Option(
+            "--per-image",
+            "--per-clip",
+            metavar="FILE.csv",
+            help="Write a row of scores for each image or clip, and each model.",
+        ),
+    ] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a page of figures, DIR/index.html.")
     ] = None,
@@ -56,6 +64,8 @@ def command(
     pixels_per_degree: gaze_data.PixelsPerDegree = None,
     drop_first: gaze_data.DropFirst = None,
     screen: gaze_data.Screen = None,
+    scaling: gaze_data.Scaling = "fit",
+    y_up: gaze_data.YUp = None,
 ) -> None:
     """Score saliency against human eye tracking.
 
@@ -70,15 +80,19 @@ def command(
     if paper_table and (flagged or maps or metric):
         raise SettingsError("--paper-table has its own settings and metric, and takes no others")
     page = report and report / "index.html"
-    check_outputs([page] if page else [], overwrite=overwrite)
+    check_outputs([path for path in (page, per_image) if path], overwrite=overwrite)
+    if per_image and not per_image.parent.is_dir():
+        raise OutputError(f"{per_image}: there is no folder {per_image.parent}")
 
-    from quatsal.evaluation import paper
+    from quatsal.evaluation import paper, tables
     from quatsal.evaluation.comparison import evaluate
-    from quatsal.evaluation.metrics import METRICS
 
-    dataset = gaze_data.read(folder, fixations, pixels_per_degree, drop_first, screen, maps or ())
+    dataset = gaze_data.read(
+        folder, fixations, pixels_per_degree, drop_first, screen, scaling, y_up, maps or ()
+    )
     print(*dataset.describe(), "", sep="\n", file=sys.stderr if as_json or as_csv else None)
-    metrics = ",".join(metric or METRICS).split(",")
+    check_outputs([per_image] if per_image else [], overwrite=overwrite, inputs=dataset.tables)
+    metrics = ",".join(metric).split(",") if metric else None
     if paper_table:
         sweep, metrics, references = paper.CONFIGURATIONS, ["shuffled_auc"], False
     elif maps and not flagged:
@@ -89,7 +103,7 @@ def command(
 
         report.mkdir(parents=True, exist_ok=True)
         probes = probes_for(sweep)
-    with progress_bar("Scoring", "images") as progress:
+    with gaze_data.telling_doubts(), progress_bar("Scoring", f"{dataset.noun}s") as progress:
         found = evaluate(
             dataset,
             [*(maps or []), *sweep],
@@ -100,11 +114,15 @@ def command(
             progress=progress,
         )
     _print(found, paper_table, as_json, as_csv)
+    if per_image:
+        _save(per_image, tables.as_csv(tables.per_image(found)), overwrite)
     if page:
-        with Output(page, overwrite=overwrite) as output:
-            output.write(render(found, paper_table=paper_table).encode())
-            output.commit()
-        print(f"Wrote {page}", file=sys.stderr)
+        _save(page, render(found, paper_table=paper_table), overwrite)
+
+
+def _save(path: Path, text: str, overwrite: bool) -> None:
+    write_file(path, text.encode(errors="backslashreplace"), overwrite=overwrite)
+    print(f"Wrote {path}", file=sys.stderr)
 
 
 def _print(found: "Evaluation", as_paper: bool, as_json: bool, as_csv: bool) -> None:
@@ -115,7 +133,8 @@ def _print(found: "Evaluation", as_paper: bool, as_json: bool, as_csv: bool) -> 
     if as_json:
         print(json.dumps(table.records() if table else found.as_json(), indent=2))
     elif as_csv:
-        tables.write_csv(table.records() if table else tables.records(found), sys.stdout)
+        records = table.records() if table else tables.records(found)
+        print(tables.as_csv(list(map(tables.flat, records))), end="")
     elif table:
         print(tables.aligned(table.rows(), str.ljust), "", *table.notes(), sep="\n")
     else:

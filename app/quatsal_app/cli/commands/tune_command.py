@@ -16,6 +16,7 @@ from quatsal_app.cli.progress import progress_bar
 from quatsal_app.cli.source_flags import Overwrite
 
 if TYPE_CHECKING:
+    from quatsal.evaluation.data.samples import Dataset
     from quatsal.evaluation.tuning import Tuning
 
 
@@ -29,7 +30,7 @@ def command(
     overwrite: Overwrite = False,
     metric: Annotated[
         str,
-        typer.Option(metavar="NAME", help="One of shuffled_auc, auc, auc_judd, nss, cc, sim, kl."),
+        typer.Option(metavar="NAME", help=f"One of {gaze_data.METRIC_NAMES}."),
     ] = "shuffled_auc",
     folds: Annotated[int, typer.Option(metavar="N", help="Folds of the cross-validation.")] = 5,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
@@ -37,11 +38,13 @@ def command(
     pixels_per_degree: gaze_data.PixelsPerDegree = None,
     drop_first: gaze_data.DropFirst = None,
     screen: gaze_data.Screen = None,
+    scaling: gaze_data.Scaling = "fit",
+    y_up: gaze_data.YUp = None,
 ) -> None:
-    """Fit weights, sigma and scales to eye tracking, as a preset.
+    """Fit weights, sigma, scales and, on videos, motion to eye tracking, as a preset.
 
-    The detector's flags say where to start. The gain is measured on images that the fit did not
-    see.
+    The detector's flags say where to start. The gain is measured on images or clips that the
+    fit did not see.
     """
     if output.suffix.lower() != ".toml" or output.is_dir() or not output.parent.is_dir():
         raise OutputError(f"{output}: the preset must be a .toml file in a folder that exists")
@@ -50,17 +53,19 @@ def command(
     from quatsal.evaluation.tuning import tune
     from quatsal.presets import save_preset
 
-    dataset = gaze_data.read(folder, fixations, pixels_per_degree, drop_first, screen)
+    dataset = gaze_data.read(
+        folder, fixations, pixels_per_degree, drop_first, screen, scaling, y_up
+    )
     print(*dataset.describe(), "", sep="\n", file=sys.stderr if as_json else None)
-    with progress_bar("Tuning", "images") as progress:
+    with gaze_data.telling_doubts(), progress_bar("Tuning", f"{dataset.noun}s") as progress:
         tuning = tune(dataset, settings, metric=metric, folds=folds, progress=progress)
-    print(json.dumps(tuning.as_dict(), indent=2) if as_json else _summary(tuning))
+    print(json.dumps(tuning.as_dict(), indent=2) if as_json else _summary(tuning, dataset))
     save_preset(tuning.settings, output)
     use = shlex.join(["quatsal", "--preset", str(output)])
     print(f"\nWrote {output}. To use it: {use}", file=sys.stderr)
 
 
-def _summary(tuning: "Tuning") -> str:
+def _summary(tuning: "Tuning", dataset: "Dataset") -> str:
     from quatsal.evaluation.metrics import METRICS
     from quatsal.evaluation.tables import aligned, interval
 
@@ -68,11 +73,12 @@ def _summary(tuning: "Tuning") -> str:
     rows = [["", "Start", "Tuned"]]
     if "weights" in tuning.start.entry.uses:
         rows.append(["weights", *(as_text(each.channel_weights) for each in both)])
-    rows += [[name, *(as_text(getattr(s, name)) for s in both)] for name in ("sigma", "scales")]
+    names = ["sigma", "scales"] + ["motion"] * dataset.moving
+    rows += [[name, *(as_text(getattr(s, name)) for s in both)] for name in names]
     label = METRICS[tuning.metric].label
     rows.append([label, f"{tuning.before.mean:.4f}", f"{tuning.after.mean:.4f}"])
     gain = tuning.gain
     return (
         f"{aligned(rows)}\n\nCross-validated gain ({tuning.folds} folds): {gain.mean:+z.4f}, "
         f"95% interval {interval(gain, '+')}."
-    ) + "\nThese images do not show that tuning helps." * (gain.low <= 0)
+    ) + f"\nThese {dataset.noun}s do not show that tuning helps." * (gain.low <= 0)

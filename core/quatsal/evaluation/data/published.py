@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from quatsal.evaluation.data.headings import Coordinates
 from quatsal.evaluation.data.samples import Doubles
 from quatsal.image.imagefile import read_image
 
 PIXELS_PER_DEGREE = {"Toronto": 22.0, "MIT1003": 35.0, "Kootstra": 35.0, "OSIE": 24.0}
+_SIENA = {"missing_circle", "roof_of_flowers", "wall_of_padlocks"}
 
 
 @dataclass
@@ -23,18 +25,21 @@ class RawStudy:
     name: str
     pictures: Path
     scanpaths: dict[str, list[Doubles]]
-    """By picture name, each subject's (n, 2) x and y, counted from 0."""
+    """By picture name, each subject's rows of x and y, counted from 0, then those of `timing`."""
     ordered: bool = True
     """Whether each array is one subject's fixations in the order made."""
     starts_in_center: bool = False
-    relative: bool = False
-    """Whether positions are shares of the width and height."""
-    published: bool = True
+    coordinates: Coordinates = field(default_factory=Coordinates)
+    timing: dict[str, float | None] = field(default_factory=dict)
+    """For videos, as `Headings.timing`."""
+    has_subjects: bool = True
+    tables: Sequence[Path] = ()
+    """Empty for a published set."""
     left_out: Counter[str] = field(default_factory=Counter)
 
     @property
     def pixels_per_degree(self) -> float | None:
-        return PIXELS_PER_DEGREE.get(self.name) if self.published else None
+        return PIXELS_PER_DEGREE.get(self.name) if not self.tables else None
 
 
 def _matlab(file: Path, variable: str) -> Any:
@@ -90,7 +95,11 @@ def _fixatons(folder: Path) -> RawStudy:
     # Under any folder name, MIT1003 is known by its pictures, such as i1000274881.jpeg.
     if sum(1 for _ in pictures.glob("i*[0-9][0-9][0-9].jpeg")) > len(scanpaths) / 2:
         name = "MIT1003"
-    return RawStudy(name, pictures, scanpaths, starts_in_center=name == "MIT1003")
+    study = RawStudy(name, pictures, scanpaths, starts_in_center=name == "MIT1003")
+    # Alone among these sets, SIENA12 counts y from the bottom.
+    if "siena12" in name.lower() or _SIENA & {Path(key).stem for key in scanpaths}:
+        study.coordinates = Coordinates(y_up=True)
+    return study
 
 
 def _kootstra(file: Path) -> RawStudy:

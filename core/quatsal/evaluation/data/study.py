@@ -7,7 +7,7 @@ import math
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from unicodedata import normalize
 import numpy as np
 from charset_normalizer import from_bytes
 
+from quatsal.evaluation.data.headings import Headings
 from quatsal.evaluation.data.published import RawStudy
 from quatsal.evaluation.data.samples import DatasetError, Doubles
 
@@ -24,30 +25,9 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xls")
 """EyeLink gives its tab-separated reports the last."""
+COLUMNS = "image, x and y, or video, x, y and a time"
 MAX_BYTES = 2**29
 _HEADER_WITHIN = 200
-
-# Patterns for a heading without its unit, spaces or punctuation; an earlier one is preferred.
-_POSITION = (
-    "{}",
-    "(current)?fix(ation)?(point|pos|position)?{}",
-    "(gaze|pos|position)(point)?{}",
-    "{}(pos|position|coord|coordinate|px|pixels?)",
-)
-_HEADINGS = {
-    "image": (
-        "(image|img|picture|photo)(file)?(name|path)?",
-        "(presented)?media(name)?",
-        "(presented)?(stimulus|stimuli|stim)(file)?(name)?",
-        "file(name)?|(image|img)id",
-    ),
-    "x": tuple(pattern.format("x") for pattern in _POSITION),
-    "y": tuple(pattern.format("y") for pattern in _POSITION),
-    "subject": (
-        "(subject|subj|participant|observer|viewer)(id|name|number|nr|no)?",
-        "recordingsessionlabel",
-    ),
-}
 _NO_VALUE = {"", ".", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null", "none"}
 _UNIT = re.compile(r"\W*(px|pixels?)\W*", re.IGNORECASE)
 _GROUPING = re.compile(r"[ '\u2019](?=\d{3}\b)")
@@ -71,38 +51,64 @@ class FixationTable:
         for number, line in enumerate(itertools.islice(self._lines, _HEADER_WITHIN), 1):
             for delimiter in ",;\t| ":
                 self._header_line, self._delimiter = number, delimiter
-                self._header = next(self._split([line[:65_536].strip("\ufeff\n")]), [])
-                self._columns = self._find_columns()
-                if {"image", "x", "y"} <= self._columns.keys():
+                self.headings = Headings(next(self._split([line[:65_536].strip("\ufeff\n")]), []))
+                if {"image", "x", "y"} <= self.headings.columns.keys():
+                    self._body = self._lines.tell()
                     return
-        raise NotATableError(f"{path}: no header row with the columns image, x and y")
+        raise NotATableError(f"{path}: no header row with the columns {COLUMNS}")
 
     def _split(self, lines: Iterable[str]) -> "Reader":
         return csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
 
-    def _find_columns(self) -> dict[str, list[int]]:
-        words = [re.sub(r"[(\[].*?[)\]]|[\W_]", "", cell.lower()) for cell in self._header]
-        columns = {}
-        for role, patterns in _HEADINGS.items():
-            for pattern in reversed(patterns):
-                if found := [at for at, word in enumerate(words) if re.fullmatch(pattern, word)]:
-                    columns[role] = found
-        return columns
-
     def _column(self, role: str) -> int:
-        first, *others = self._columns[role]
+        first, *others = found = self.headings.columns[role]
         if others and role != "subject":
-            names = " and ".join(repr(self._header[at]) for at in self._columns[role])
+            names = " and ".join(repr(self.headings.cells[at]) for at in found)
             raise DatasetError(f"{self.path}: {names} could each be {role}; keep only one")
         return first
 
-    def read(self, left_out: Counter[str]) -> dict[tuple[str, str], Doubles]:
-        """The (n, 2) positions by image and subject; NaN where the tracker had none."""
-        image, x, y = map(self._column, ("image", "x", "y"))
-        subject = self._column("subject") if "subject" in self._columns else None
-        width, numbers = len(self._header), _Numbers()
+    def names(self) -> set[str]:
+        """The pictures or videos that it speaks of."""
+        image = self._column("image")
+        return {row[image].strip() for _, row in self._rows()} - {""}
+
+    def read(self, left_out: Counter[str], timing: Iterable[str]) -> dict[tuple[str, str], Doubles]:
+        """By image and subject, rows of x, y and the roles in `timing`; NaN where there is none."""
+        headings, numbers = self.headings, _Numbers()
+        placement = ("left", "top", "width", "height") if headings.placed else ()
+        image, *wanted = map(self._column, ("image", "x", "y", *timing, *placement))
+        subject, valid = (
+            self._column(role) if role in headings.columns else None
+            for role in ("subject", "valid")
+        )
         trials: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
-        rows, last = self._split(self._lines), 0
+        for line, row in self._rows():
+            if name := row[image].strip():
+                who = self.path.name if subject is None else row[subject].strip().casefold()
+                if valid is not None and row[valid].strip() == "0":
+                    row[wanted[0]] = ""
+                trial = trials[name, who]
+                try:
+                    for column in wanted:
+                        trial.append(numbers.read(row[column], trial, line))
+                except ValueError as error:
+                    raise self._error(line, str(error)) from None
+            elif any(map(str.isdigit, row[wanted[0]])):
+                left_out["without an image name"] += 1
+        if doubt := numbers.settle():
+            raise self._error(*doubt)
+        found = {key: np.array(values).reshape(-1, len(wanted)) for key, values in trials.items()}
+        for key, rows in found.items() if placement else ():
+            with np.errstate(all="ignore"):
+                rows[:, :2] = (rows[:, :2] + 0.5 - rows[:, -4:-2]) / rows[:, -2:]
+            found[key] = rows[:, :-4]
+        return found
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row of data, as wide as the header, with its line's number below that."""
+        self._lines.seek(self._body)
+        header, x = self.headings.cells, self._column("x")
+        width, rows, last = len(header), self._split(self._lines), 0
         try:
             for row in rows:
                 line, last = last + 1, rows.line_num
@@ -112,31 +118,19 @@ class FixationTable:
                     continue  # a remark
                 if len(row) != width:
                     if "".join(row[width:]).strip():
-                        raise ValueError(f"{len(row)} cells, but the header has {width}")
+                        raise self._error(last, f"{len(row)} cells, but the header has {width}")
                     row += [""] * (width - len(row))
-                if row[x] == self._header[x] or _UNIT.fullmatch(row[x]):
-                    continue
-                if name := row[image].strip():
-                    who = self.path.name if subject is None else row[subject].strip().casefold()
-                    trial = trials[name, who]
-                    trial.append(numbers.read(row[x], trial, line))
-                    trial.append(numbers.read(row[y], trial, line))
-                elif any(map(str.isdigit, row[x])):
-                    left_out["without an image name"] += 1
-        except ValueError as error:
-            raise self._error(last, str(error)) from None
+                if row[x] != header[x] and not _UNIT.fullmatch(row[x]):
+                    yield line, row
         except csv.Error:  # a cell of more than 128 KiB
             raise self._error(last + 1, _OPEN_QUOTE) from None
-        if doubt := numbers.settle():
-            raise self._error(*doubt)
-        return {key: np.array(values).reshape(-1, 2) for key, values in trials.items()}
 
     def _error(self, line: int, message: str) -> DatasetError:
         return DatasetError(f"{self.path}, line {self._header_line + line}: {message}")
 
 
 class _Numbers:
-    """Reads coordinates with a decimal point or comma, and perhaps a thousands mark.
+    """Reads numbers with a decimal point or comma, and perhaps a thousands mark.
 
     Whether 1,024 is near the left edge or far from it is settled by the table's other numbers.
     """
@@ -187,16 +181,36 @@ def find_tables(folder: Path) -> list[FixationTable]:
     return []
 
 
-def read_study(folder: Path, tables: Sequence[FixationTable]) -> RawStudy:
+def read_study(folder: Path, tables: Sequence[FixationTable], *, videos: bool) -> RawStudy:
     """Join tables. One that has no subject column is taken as one subject's."""
-    recording = RawStudy(folder.resolve().name, folder, defaultdict(list), published=False)
+    first = tables[0].headings
+    study = RawStudy(
+        folder.resolve().name, folder, defaultdict(list), tables=[t.path for t in tables]
+    )
+    study.coordinates, study.timing = first.coordinates, first.timing if videos else {}
+    study.has_subjects = len(tables) > 1 or "subject" in first.columns
+    if videos and not study.timing:
+        raise DatasetError(
+            f"{tables[0].path}: gaze on videos needs the columns start and duration, or time, or "
+            "frame, counted from each video's start"
+        )
     trials: dict[tuple[str, str], list[Doubles]] = defaultdict(list)
     for table in tables:
-        for (image, subject), points in table.read(recording.left_out).items():
+        headings = table.headings
+        if headings.coordinates != first.coordinates or (
+            videos and headings.timing != first.timing
+        ):
+            raise DatasetError(
+                f"{tables[0].path} and {table.path} give positions or times in different ways"
+            )
+        for (image, subject), points in table.read(study.left_out, study.timing).items():
             trials[normalize("NFKC", image), subject].append(points)
     for (image, _), parts in sorted(trials.items()):
-        recording.scanpaths[image].append(np.concatenate(parts))
-    # Several trackers give shares of the width and height, and stray a little beyond them.
-    sizes = np.abs(np.concatenate([np.empty((0, 2)), *itertools.chain(*trials.values())]))
-    recording.relative = bool(np.sum((sizes > 0) & (sizes <= 1)) > 3 * np.sum(sizes > 1))
-    return recording
+        study.scanpaths[image].append(np.concatenate(parts))
+    if study.coordinates.shares is None:
+        # Several trackers give shares of the width and height, and stray a little beyond them.
+        positions = (rows[:, :2] for rows in itertools.chain(*trials.values()))
+        sizes = np.abs(np.concatenate([np.empty((0, 2)), *positions]))
+        shares = np.sum((sizes > 0) & (sizes <= 1)) > 3 * np.sum(sizes > 1)
+        study.coordinates = study.coordinates._replace(shares=bool(shares))
+    return study
