@@ -6,8 +6,6 @@ _ALWAYS = frozenset({"algorithm", "motion", "scales", "sigma", "size", "stabiliz
 _COLOR = _ALWAYS | {"color_space", "weights"}
 _AXIS = _COLOR | {"axis"}
 _WAVELET = _COLOR | {"transform", "mode"}
-_JOINT, _APART = "What stands out", "What stands out, channel by channel"
-_SIZED, _LOOKS = "What stands out, and its size", "Where people look"
 
 
 @dataclass(frozen=True)
@@ -19,10 +17,6 @@ class Entry:
     summary: str
     factory: str
     uses: frozenset[str]
-    group: str
-    """The heading under which the window lists it."""
-    plain: str
-    """What it is good for, in a few plain words."""
     weights: tuple[float, float, float] | None = None
     """Its recommended colour weights, if they are not the colour space's."""
 
@@ -43,8 +37,6 @@ ALGORITHMS = {
             "Sign of the quaternion cosine transform",
             "quatsal.methods.spectral.cosine:Qdct",
             _COLOR,
-            _JOINT,
-            "Fast and even-handed; the default",
         ),
         Entry(
             "eigenpqft",
@@ -52,8 +44,6 @@ ALGORITHMS = {
             "Eigenaxis and eigenangle of the quaternion Fourier transform",
             "quatsal.methods.spectral.fourier:EigenPqft",
             _AXIS,
-            _JOINT,
-            "Much like QDCT, by the Fourier transform",
         ),
         Entry(
             "eigensr",
@@ -61,8 +51,6 @@ ALGORITHMS = {
             "EigenPQFT, weighted by the spectral residual",
             "quatsal.methods.spectral.fourier:EigenSr",
             _AXIS,
-            _JOINT,
-            "EigenPQFT, keener on rare detail",
         ),
         Entry(
             "pqft",
@@ -70,8 +58,6 @@ ALGORITHMS = {
             "Phase of the quaternion Fourier transform about one fixed axis",
             "quatsal.methods.spectral.fourier:Pqft",
             _AXIS,
-            _JOINT,
-            "The first quaternion method",
         ),
         Entry(
             "dct",
@@ -79,8 +65,6 @@ ALGORITHMS = {
             "Sign of each channel's cosine transform (the image signature)",
             "quatsal.methods.spectral.cosine:Dct",
             _COLOR,
-            _APART,
-            "QDCT with the colours taken apart",
         ),
         Entry(
             "pft",
@@ -88,8 +72,6 @@ ALGORITHMS = {
             "Phase of each channel's Fourier transform",
             "quatsal.methods.spectral.fourier:Pft",
             _COLOR,
-            _APART,
-            "PQFT with the colours taken apart",
         ),
         Entry(
             "sr",
@@ -97,8 +79,6 @@ ALGORITHMS = {
             "Spectral residual of each channel",
             "quatsal.methods.spectral.fourier:Sr",
             _COLOR,
-            _APART,
-            "The classic, as in OpenCV",
         ),
         Entry(
             "wss",
@@ -106,8 +86,6 @@ ALGORITHMS = {
             "Wavelet scale saliency, at the scale where entropy peaks",
             "quatsal.methods.wavelet.subbands:Wss",
             _WAVELET,
-            _SIZED,
-            "Busy patches, and how large they are",
         ),
         Entry(
             "dis",
@@ -115,8 +93,6 @@ ALGORITHMS = {
             "Wavelet scale saliency, at the scale where mutual information peaks",
             "quatsal.methods.wavelet.subbands:Dis",
             _WAVELET,
-            _SIZED,
-            "Patches that differ from their surround",
         ),
         Entry(
             "pss",
@@ -124,8 +100,6 @@ ALGORITHMS = {
             "Kadir and Brady's scale saliency, from histograms in growing discs",
             "quatsal.methods.wavelet.pss:Pss",
             _COLOR,
-            _SIZED,
-            "The slow original of these two",
             weights=(1.0, 1.0, 1.0),
         ),
         Entry(
@@ -134,8 +108,6 @@ ALGORITHMS = {
             "Centre-surround pyramids of intensity, colour and orientation",
             "quatsal.methods.itti:Itti",
             _ALWAYS,
-            _APART,
-            "The 1998 model of early vision",
         ),
         Entry(
             "gaze",
@@ -143,8 +115,6 @@ ALGORITHMS = {
             "Spectral maps fused with a tiny network fitted to eye tracking",
             "quatsal.methods.gaze.fusion:Gaze",
             _ALWAYS | {"center_bias"},
-            _LOOKS,
-            "Faces, text and action; fitted to eye tracking",
         ),
     )
 }
