@@ -48,11 +48,12 @@ def test_a_multipart_answer_without_pictures_is_refused(http):
         open_source(f"http://{http.address}/cam")
 
 
-def test_a_snapshot_is_one_frame_or_with_a_rate_a_camera(http):
-    http.pages["a.jpg"] = lambda h: h.answer(body=jpeg(len(http.asked)), Content_Type="image/jpeg")
-    assert numbers(f"http://{http.address}/a.jpg") == ([1], [])
+@pytest.mark.parametrize(("name", "kind"), [("a.jpg", "text/plain"), ("a.cgi", "image/jpeg")])
+def test_a_snapshot_is_one_frame_or_with_a_rate_a_camera(http, name, kind):
+    http.pages[name] = lambda handler: handler.answer(body=jpeg(len(http.asked)), Content_Type=kind)
+    assert numbers(f"http://{http.address}/{name}") == ([1], [])
     started = time.perf_counter()
-    assert numbers(f"http://{http.address}/a.jpg", 5, rate=20) == ([2, 3, 4, 5, 6], [])
+    assert numbers(f"http://{http.address}/{name}", 5, rate=20) == ([2, 3, 4, 5, 6], [])
     assert time.perf_counter() - started >= 4 / 20
 
 

@@ -47,6 +47,14 @@ def test_joined_broadcasts_are_one_video(tmp_path, pieces):
         excerpt_of(path, 8.5)
 
 
+@pytest.mark.parametrize("copies", [24, 25])
+def test_a_broadcast_repeated_many_times_knows_its_length(tmp_path, copies):
+    path = write_video(tmp_path / "a.ts", 100)
+    path.write_bytes(path.read_bytes() * copies)
+    with open_source(path) as source:
+        assert source.duration == pytest.approx(10 * copies)
+
+
 def test_joined_program_streams_know_their_length_and_seek_back(tmp_path):
     data = b""
     for numbers in range(40), range(40, 100):

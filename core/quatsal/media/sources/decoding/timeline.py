@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import math
 import statistics
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +16,8 @@ SLACK = 0.5
 """Seconds by which a healthy file's timestamps and stated length may be off."""
 _MAX_JUMP = 10.0
 """In formats made for broadcast, a longer step forward is a splice and not a pause."""
-_SAMPLES = 24
+_PLACES = [(number + math.sin(number) ** 2 / 2) / 24 for number in range(24)]
+"""Shares of a file. Evenly spaced ones could each fall a little later in copies of one piece."""
 
 
 class Timeline:
@@ -132,8 +134,8 @@ def true_end(tracks: Tracks) -> float | None:
 def _runs_evenly(tracks: Tracks) -> bool:
     """Whether timestamps rise with no jump, judged at a few places so as not to read it all."""
     size, stamps = tracks.container.size or 0, []
-    for sample in range(_SAMPLES):
-        tracks.container.seek(size * sample // _SAMPLES, unsupported_byte_offset=True)
+    for place in _PLACES:
+        tracks.container.seek(int(size * place), unsupported_byte_offset=True)
         found = (p for p in tracks.container.demux(tracks.video) if p.dts is not None)
         stamps += [float(p.dts * p.time_base) for p in itertools.islice(found, 1)]  # type: ignore[operator]
     origin, length = tracks.span()

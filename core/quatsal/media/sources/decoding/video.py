@@ -12,7 +12,7 @@ from quatsal.media.extras import Extras
 from quatsal.media.frame import Frame
 from quatsal.media.sources.base import INSTANT, Source, SourceError
 from quatsal.media.sources.decoding.display import Display
-from quatsal.media.sources.decoding.fields import Deinterlacer, Timed
+from quatsal.media.sources.decoding.interlace import Deinterlacer, Timed
 from quatsal.media.sources.decoding.timeline import SLACK, Survey, Timeline, true_end
 from quatsal.media.sources.decoding.tracks import BROADCASTS, Tracks
 
@@ -23,9 +23,13 @@ _STATE_THEIR_LENGTH = ("mov", "matroska", "avi")
 """Other formats' lengths are estimates, which prove no truncation."""
 
 
+def refuse_document(suffix: str, name: str) -> None:
+    if suffix.lower() in _DOCUMENTS:  # FFmpeg may take the JPEGs inside one for a video
+        raise SourceError(f"{name}: a document, not an image or a video; export its pages as PNG")
+
+
 def open_video(path: Path, rate: float | None = None) -> "Video":
-    if path.suffix.lower() in _DOCUMENTS:  # FFmpeg may take the JPEGs inside one for a video
-        raise SourceError(f"{path}: a document, not an image or a video; export its pages as PNG")
+    refuse_document(path.suffix, str(path))
     if path.is_file() and not path.stat().st_size:
         raise SourceError(f"{path}: the file is empty")
 

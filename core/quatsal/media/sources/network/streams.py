@@ -3,19 +3,22 @@
 import ssl
 from collections.abc import Callable
 from functools import partial
+from pathlib import PurePosixPath
 from time import perf_counter
+from urllib.parse import urlsplit
 
 import av
 
+from quatsal.image.imagefile import IMAGE_SUFFIXES
 from quatsal.image.picture import Size
 from quatsal.media.sound import Sound
 from quatsal.media.sources import live
 from quatsal.media.sources.addresses import without_secrets
 from quatsal.media.sources.base import Source, SourceError
 from quatsal.media.sources.decoding.display import Display
-from quatsal.media.sources.decoding.fields import Deinterlacer
+from quatsal.media.sources.decoding.interlace import Deinterlacer
 from quatsal.media.sources.decoding.tracks import Tracks
-from quatsal.media.sources.decoding.video import Video
+from quatsal.media.sources.decoding.video import Video, refuse_document
 from quatsal.media.sources.network.download import Client, Download
 from quatsal.media.sources.network.playlists import Playlist, is_playlist
 from quatsal.media.sources.network.webcams import MotionJpeg, Snapshots, is_multipart
@@ -55,6 +58,8 @@ def open_stream(address: str, rate: float | None, size: Size | None) -> Source:
 
 def _open_http(url: str, name: str, rate: float | None) -> Source:
     client = Client(url, name)
+    suffix = PurePosixPath(urlsplit(client.url).path).suffix.lower()
+    refuse_document(suffix, name)
     fetch = partial(Download, client, client.url)
 
     def tracks_of(download: Download) -> Tracks:
@@ -69,7 +74,7 @@ def _open_http(url: str, name: str, rate: float | None) -> Source:
     if is_multipart(download):
         return MotionJpeg(name, download, lambda patience: fetch(patience=patience))
     tracks = tracks_of(download)
-    still = download.type.startswith("image/") and tracks.untimed
+    still = tracks.untimed and (suffix in IMAGE_SUFFIXES or download.type.startswith("image/"))
     if still and rate:
         return Snapshots(name, tracks, connect, rate)
     if not (tracks.container.duration or still or (download.size and tracks.format != "hls")):
