@@ -1,11 +1,8 @@
 """What of a frame is analysed: its levels, the picture between its bars, and its screenfuls."""
 
-import dataclasses
 from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
-
-import numpy as np
 
 from quatsal.arrays import Shape
 from quatsal.image.bars import Bars, find_bars
@@ -22,7 +19,7 @@ _SCREEN, _NARROWEST = 1280, 0.25
 """A page narrower than a screen, such as a phone's, is not magnified: it has fewer columns."""
 
 
-class View(NamedTuple):
+class Outlook(NamedTuple):
     """How one frame is seen. A stream passes it on to the next, so that it holds steady."""
 
     shape: Shape = (0, 0)
@@ -35,8 +32,8 @@ class View(NamedTuple):
 
 
 def find_view(
-    pixels: Pixels | YuvImage, time: float, held: View | None
-) -> tuple[View | None, Pixels | YuvImage]:
+    pixels: Pixels | YuvImage, time: float, held: Outlook | None
+) -> tuple[Outlook | None, Pixels | YuvImage]:
     """The frame's view, or None if it is plain, and the frame at that view's levels."""
     if held and held.shape != pixels.shape[:2]:
         held = None
@@ -49,7 +46,7 @@ def find_view(
             pixels = leveled(pixels, levels)
         plane = pixels
     bars = find_bars(plane, time, held.bars if held else None)
-    return View(plane.shape[:2], levels, bars) if bars or deep else None, pixels
+    return Outlook(plane.shape[:2], levels, bars) if bars or deep else None, pixels
 
 
 def part_of(pixels: Pixels | YuvImage, box: Box) -> Pixels | YuvImage:
@@ -57,14 +54,18 @@ def part_of(pixels: Pixels | YuvImage, box: Box) -> Pixels | YuvImage:
     x, y, across, down = box
     if not isinstance(pixels, YuvImage):
         return pixels[y : y + down, x : x + across]
-    (height, width), (rows, columns) = pixels.shape, pixels.u.shape
-    top, left = ceil(y * rows / height), ceil(x * columns / width)
-    bottom, right = (y + down) * rows // height, (x + across) * columns // width
-    chroma = np.s_[
-        min(top, rows - 1) : max(bottom, top + 1), min(left, columns - 1) : max(right, left + 1)
-    ]
-    luma = pixels.y[y : y + down, x : x + across]
-    return dataclasses.replace(pixels, y=luma, u=pixels.u[chroma], v=pixels.v[chroma])
+    height, width = pixels.shape
+    luma, u, v = (
+        plane[_within(y, down, height, len(plane)), _within(x, across, width, plane.shape[1])]
+        for plane in pixels.planes
+    )
+    return YuvImage(luma, u, v, pixels.matrix, pixels.full_range)
+
+
+def _within(start: int, length: int, pixels: int, samples: int) -> slice:
+    """The samples of a plane that lie wholly in a span of pixels; at least one."""
+    first = min(-(-start * samples // pixels), samples - 1)
+    return slice(first, max((start + length) * samples // pixels, first + 1))
 
 
 class Screenfuls(NamedTuple):
@@ -101,3 +102,6 @@ def screenfuls(frame_size: Size, grid_size: Size) -> Screenfuls | None:
         )
     boxes = tuple((start, 0, stop - start, height) for start, stop in spans)
     return Screenfuls((rows, total), (rows, columns), tuple((0, start) for start in starts), boxes)
+
+
+View = Outlook
