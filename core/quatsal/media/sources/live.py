@@ -4,7 +4,7 @@ import math
 import threading
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from time import perf_counter
 
@@ -106,6 +106,14 @@ class LiveSource(Source):
         if reader is not None:
             self._interrupt()
             reader.join(0.2)  # a healthy camera is free again when this returns
+
+    def _poll(self, rate: float, take: Callable[[], Picture]) -> Connection:
+        """For a source that must be asked for each picture: `rate` times a second, at most."""
+        due, self._patience.pause = perf_counter(), 1 / rate
+        while not self._closed.wait(due - perf_counter()):
+            moment = perf_counter()
+            due = max(due + 1 / rate, moment)
+            yield None if self.idle else (take(), moment)
 
     def _keep(self) -> None:
         attempts = 0

@@ -3,13 +3,14 @@
 import os
 import re
 import sys
-from time import perf_counter
+from functools import partial
 
 import cv2
 import mss
 import numpy as np
 from mss.exception import ScreenShotError
 
+from quatsal.arrays import Bytes
 from quatsal.image.picture import Size
 from quatsal.media.sources.base import SourceError
 from quatsal.media.sources.live import Connection, LiveSource
@@ -31,6 +32,7 @@ class Screen(LiveSource):
     """``screen``, ``screen:2``, or a region in a screen's own pixels: ``screen:2:X,Y,W,H``."""
 
     kind = "screen"
+    rate: float
 
     def __init__(self, name: str, rate: float | None = None, size: Size | None = None) -> None:
         super().__init__(name)
@@ -39,7 +41,6 @@ class Screen(LiveSource):
         self._number = int(match[1] or 1)
         self._region = [int(number) for number in match.groups()[1:]] if match[2] else None
         self.rate = rate or RATE
-        self._interval = self._patience.pause = 1 / self.rate
         try:
             with _grabber(name) as grabber:
                 grabber.grab(self._area(grabber))
@@ -49,15 +50,7 @@ class Screen(LiveSource):
     def _connect(self) -> Connection:
         try:
             with _grabber(self.name) as grabber:  # each belongs to the thread that made it
-                area, due = self._area(grabber), perf_counter()
-                while not self._closed.wait(due - perf_counter()):
-                    moment = perf_counter()
-                    due = max(due + self._interval, moment)
-                    if self.idle:
-                        yield None
-                    else:
-                        pixels = cv2.cvtColor(np.asarray(grabber.grab(area)), cv2.COLOR_BGRA2BGR)
-                        yield np.asarray(pixels, np.uint8), moment
+                yield from self._poll(self.rate, partial(_grab, grabber, self._area(grabber)))
         except ScreenShotError:
             return  # as when a screen is unplugged, or changes its size
 
@@ -73,6 +66,10 @@ class Screen(LiveSource):
             raise SourceError(f"{self.name}: the region must lie within {right}x{bottom} pixels")
         left, top = screen["left"] + x, screen["top"] + y
         return {"left": left, "top": top, "width": width, "height": height}
+
+
+def _grab(grabber: mss.MSS, area: dict[str, int]) -> Bytes:
+    return np.asarray(cv2.cvtColor(np.asarray(grabber.grab(area)), cv2.COLOR_BGRA2BGR), np.uint8)
 
 
 def _screens(grabber: mss.MSS) -> list[dict[str, int]]:

@@ -8,6 +8,7 @@ from time import perf_counter
 
 import av
 
+from quatsal.image.picture import Picture
 from quatsal.media.sources.base import SourceError
 from quatsal.media.sources.decoding.display import Display
 from quatsal.media.sources.decoding.tracks import UNKNOWN, Tracks, limited
@@ -92,24 +93,19 @@ class Snapshots(LiveSource):
     """The address of one picture, asked for `rate` times a second or as fast as it answers."""
 
     kind = "stream"
+    rate: float
 
     def __init__(self, name: str, first: Tracks, fetch: Callable[[], Tracks], rate: float) -> None:
         super().__init__(name)
         self._fetch, self.rate = fetch, rate
-        self._interval = self._patience.pause = 1 / rate
         self._display = Display(first.video.sample_aspect_ratio)
         self._opened = [self._frame_of(first)]
 
     def _connect(self) -> Connection:
-        due = perf_counter()
-        while not self._closed.wait(due - perf_counter()):
-            moment = perf_counter()
-            due = max(due + self._interval, moment)
-            if self.idle:
-                yield None
-            else:
-                frame = self._opened.pop() if self._opened else self._frame_of(self._fetch())
-                yield self._display(frame), moment
+        return self._poll(self.rate, self._take)
+
+    def _take(self) -> Picture:
+        return self._display(self._opened.pop() if self._opened else self._frame_of(self._fetch()))
 
     def _frame_of(self, tracks: Tracks) -> av.VideoFrame:
         with closing(tracks), suppress(av.FFmpegError):
