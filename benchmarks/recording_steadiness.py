@@ -62,7 +62,7 @@ def trail(speed: int) -> Figure:
 
 def stall(name: str, spec: int | str, silence: Callable[[], object]) -> Figure:
     with open_source(spec) as source:
-        next(source)
+        next(frame for frame in source if frame.time > 1)
         silence()
         start = time.perf_counter()
         doubles.until(lambda: source.reconnecting)

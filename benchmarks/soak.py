@@ -20,20 +20,23 @@ from pathlib import Path
 import av
 import cv2
 import psutil
+from PyQt6.QtCore import QPointF
 from PyQt6.QtWidgets import QApplication
 
 from benchmarks.figures import Figure, show
+from quatsal.analysis.areas import Area
 from quatsal.media.sources.kinds import open_source
 from quatsal.settings import DESCRIPTIONS
 from quatsal_app.qt.startup import application
 from quatsal_app.window.app import session
 from quatsal_app.window.main_window import MainWindow
-from quatsal_app.window.model.state import CHOICES, WindowState
+from quatsal_app.window.model.state import CHOICES, CROPS, WindowState
 from quatsal_app.window.model.updates import notice_of
 from rigs.folders import ROOT
 from rigs.window_rig import catch_up, virtual_screen, wait, wait_until, write_clip
 
-_WITH_DIALOGS = {"file", "folder", "url", "output", "load", "save", "about", "quit"}
+_ASIDE = {"about", "keys", "manual", "quit"}
+"""These, and the commands whose names end in an ellipsis, would open a dialog or close it all."""
 _VALUES = {
     "weights": (None, "equal", "0,0,0", "1,0,0", "0,2,0.5", "junk"),
     "motion": (0, 0.5, 1, 4, -1),
@@ -99,7 +102,11 @@ def _actions(
     window: MainWindow, sources: list[str], chance: random.Random
 ) -> dict[Callable[[], object], int]:
     """Each kind of action, and how often it is taken."""
-    commands = [action for name, action in window.commands.items() if name not in _WITH_DIALOGS]
+    commands = [
+        action
+        for name, action in window.commands.items()
+        if name not in _ASIDE and not action.text().endswith("…")
+    ]
     bar = window.transport.bar
 
     def configure() -> None:
@@ -107,7 +114,20 @@ def _actions(
         values = _VALUES.get(name) or DESCRIPTIONS[name].choices or (True, False)
         window.model.configure(**{name: chance.choice(values)})
 
+    def mark() -> None:
+        area = Area([chance.uniform(1, 300) for _ in range(4)], chance.choice((None, 0.5)))
+        window.model.edit_areas(lambda areas: {**areas, "area": area})
+
+    def export() -> None:
+        if window.commands["export"].isEnabled():
+            path = Path(window.model.state.folder, f"export-{chance.randrange(3)}.mp4")
+            window.worker.export(str(path), crop=chance.random() < 0.5)
+
     return {
+        mark: 3,
+        export: 1,
+        lambda: window.model.change(crop=chance.choice(list(CROPS))): 3,
+        lambda: window.stage.pan(QPointF(chance.gauss(0, 200), chance.gauss(0, 200))): 3,
         configure: 30,
         lambda: chance.choice(commands).trigger(): 35,
         lambda: bar.setValue(chance.randint(0, bar.maximum())): 12,
@@ -126,6 +146,8 @@ def _size_at_rest(window: MainWindow) -> tuple[float, int]:
     catch_up(window.worker)
     if model.recording:
         window.worker.toggle_recording()
+    window.worker.stop_export()
+    model.edit_areas(lambda _: {"area": Area((0, 0, 9, 9))})  # its row is kept for the next
     model.edit(lambda state: WindowState(folder=state.folder))
     window.showNormal()
     window.resize(1280, 720)

@@ -1,9 +1,10 @@
+import itertools
 import shlex
 
 import numpy as np
 import pytest
-from PyQt6.QtCore import QPoint, Qt
-from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider
+from PyQt6.QtCore import QPoint, Qt, QUrl
+from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider, QWidget
 
 from quatsal import Detector, Settings
 from quatsal.presets import load_preset
@@ -32,7 +33,7 @@ def test_each_control_recomputes_a_still_with_its_setting(start, still):
         size=(48, 36),
         sigma=0.05,
         scales=(1, 2),
-        stabilize=True,
+        stabilize=not Settings.stabilize,
         motion=4,
     )
     assert user.view.settings == wanted
@@ -49,7 +50,7 @@ def test_weights_carry_the_colour_spaces_names_and_reset_in_one_click(start, sti
         assert user.view.settings.channel_weights == tuple(map(float, texts))
 
 
-def test_every_algorithm_runs_and_disables_what_it_does_not_use(start, still):
+def test_every_algorithm_runs_and_hides_what_it_does_not_use(start, still):
     user = start(still)
     panel = user.window.detector
     fields = panel.fields | {"weights": panel.weights[0]}
@@ -57,9 +58,47 @@ def test_every_algorithm_runs_and_disables_what_it_does_not_use(start, still):
     for name, entry in ALGORITHMS.items():
         user.choose(fields["algorithm"], name)
         assert user.view.settings.algorithm == name
-        assert {key for key, field in fields.items() if field.isEnabled()} == entry.uses
-        for key in set(fields) - entry.uses:
-            assert f"no effect on {entry.label}" in fields[key].toolTip()
+        assert {key for key, field in fields.items() if field.isVisible()} == entry.uses
+
+
+def test_one_click_asks_the_other_question(start, still):
+    user = start(still, algorithm="sr")
+    buttons = user.window.toolbar.question.buttons
+    assert [button.isChecked() for button in buttons.values()] == [False, False]
+    for name, text in ("gaze", "Where people look"), ("qdct", "What stands out"):
+        user.click(buttons[f"question.{name}"])
+        assert user.view.settings.algorithm == name
+        assert [button.text() for button in buttons.values() if button.isChecked()] == [text]
+    user.press("Ctrl+2")
+    assert [view.settings.algorithm for view in user.model.shot.views] == ["qdct", "gaze"]
+
+
+def test_the_window_fits_half_of_a_small_screen(start, clip):
+    user = start(clip)
+    window = user.window
+    window.resize(683, 700)
+    user.settle()
+    assert (window.width(), window.height()) == (683, 700)
+    assert window.stage.width() == 683
+    own = Qt.FindChildOption.FindDirectChildrenOnly
+    for bar in window.toolbar, window.transport:
+        boxes = [
+            item.geometry() for item in bar.findChildren(QWidget, options=own) if item.isVisible()
+        ]
+        assert all(bar.rect().contains(box) for box in boxes)
+        assert not any(one.intersects(other) for one, other in itertools.combinations(boxes, 2))
+    assert window.toolbar.question.width() >= window.toolbar.question.sizeHint().width()
+
+
+def test_help_leads_to_the_keys_and_the_manual(start, still):
+    user = start(still)
+    user.press("?")
+    page = user.window.commands.manual.text
+    assert "Snapshot\nCtrl+T" in page.toPlainText()
+    user.press("F1")
+    assert page.toPlainText().startswith("The window")
+    page.anchorClicked.emit(QUrl("recording.md#video"))
+    assert page.toPlainText().startswith("Recording")
 
 
 @pytest.mark.parametrize(
@@ -127,5 +166,5 @@ def test_a_focused_control_keeps_the_keys_that_otherwise_play_and_seek(start, cl
     user.press("Right")
     fields["stabilize"].box.setFocus()
     user.press("Space")
-    assert user.model.state.settings == Settings(motion=1.05, stabilize=True)
+    assert user.model.state.settings == Settings(motion=1.05, stabilize=not Settings.stabilize)
     assert user.model.playback.playing

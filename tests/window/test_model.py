@@ -62,8 +62,8 @@ def test_tiles_take_the_arrangement_that_shows_most():
 
 
 def test_a_caption_says_what_tells_a_pane_apart():
-    plain, other = Settings(), Settings(sigma=0.1, axis=(1, 0, 0), stabilize=True)
-    assert readouts.pane_details(plain) == "YUV"
+    plain, other = Settings(stabilize=False), Settings(sigma=0.1, axis=(1, 0, 0), stabilize=True)
+    assert readouts.pane_details(Settings()) == "YUV"
     assert readouts.pane_details(plain, [other]) == "YUV · smoothing 0.039 · stabilise off"
     assert readouts.pane_details(other, [plain]) == "YUV · smoothing 0.1 · stabilise"
     assert [readouts.clock(seconds) for seconds in (59.9, 3725)] == ["0:59", "1:02:05"]

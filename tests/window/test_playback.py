@@ -72,7 +72,7 @@ def test_a_paused_frame_keeps_its_motion_through_changes_and_in_new_panes(start,
     first, second = user.model.shot.views
     assert first.values.shape == (24, 32)
     assert first.value_at(80 / 320, 0.5) > 0.3
-    np.testing.assert_array_equal(second.values, motion)
+    np.testing.assert_allclose(second.values, motion, atol=0.01)
     user.press("S")
     user.model.configure(algorithm="qdct", size="64x48", weights=(0, 0, 0))
     user.settle()

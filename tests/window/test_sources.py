@@ -9,7 +9,7 @@ from PyQt6.QtGui import QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QApplication, QInputDialog
 
 from quatsal.media.sources.cameras import CameraInfo
-from quatsal_app.window.work import engine, player
+from quatsal_app.window.work import player, renderer
 from rigs.webcam import attached
 from tests.window.user import disc_picture
 
@@ -164,7 +164,7 @@ def test_compiling_shows_progress_in_a_window_that_still_answers(start, clip, mo
     import numba
 
     user = start(clip)
-    fresh, fit, seen = numba.njit(lambda: 1), engine.fit, threading.Event()
+    fresh, fit, seen = numba.njit(lambda: 1), renderer.fit, threading.Event()
     statuses = []
 
     def slow_fit(*arguments):
@@ -174,7 +174,7 @@ def test_compiling_shows_progress_in_a_window_that_still_answers(start, clip, mo
             seen.wait(60)
         return fit(*arguments)
 
-    monkeypatch.setattr(engine, "fit", slow_fit)
+    monkeypatch.setattr(renderer, "fit", slow_fit)
     card = user.window.progress
     user.until(lambda: card.isVisible() and "Compiling" in card.title.text())
     assert "Kernel 1" in card.detail.text()
@@ -187,7 +187,7 @@ def test_compiling_shows_progress_in_a_window_that_still_answers(start, clip, mo
 def test_an_unforeseen_fault_is_told_once_and_a_new_setting_goes_on(start, monkeypatch, capsys):
     user = start("demo", faults=1)
     with monkeypatch.context() as patch:
-        patch.setattr(engine, "fit", lambda *_: 1 / 0)
+        patch.setattr(renderer, "fit", lambda *_: 1 / 0)
         user.until(lambda: "ZeroDivisionError" in user.message)
         user.settle()
     shot = user.model.shot

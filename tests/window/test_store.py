@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from quatsal.analysis.areas import Area
 from quatsal.settings import Settings
 from quatsal_app.window.model import store
 from quatsal_app.window.model.state import WindowState
@@ -21,6 +22,10 @@ VERSION_1 = """{
   "theme": "light", "geometry": "AdnQyw==", "folder": "/data/out",
   "recent": ["/data/caf\\u00e9.mp4", "rtsp://camera.invalid/live"]
 }"""
+VERSION_2 = """{
+  "version": 2, "crop": "9:16", "crop_zoom": 1.5,
+  "marked": [["/data/ad.mp4", {"logo": {"box": [40, 20, 200, 90], "start": 1.5, "end": null}}]]
+}"""
 
 
 def test_the_first_format_opens_and_survives_a_round_trip(tmp_path):
@@ -37,6 +42,20 @@ def test_the_first_format_opens_and_survives_a_round_trip(tmp_path):
     assert store.load(tmp_path / "new" / "window.json") == (state, None)
 
 
+def test_a_stored_setting_keeps_its_value_when_the_default_changes(tmp_path):
+    (path := tmp_path / "window.json").write_text(VERSION_1.replace('ize": true', 'ize": false'))
+    assert store.load(path)[0].panes[0].stabilize is False
+
+
+def test_the_second_format_opens_and_survives_a_round_trip(tmp_path):
+    (path := tmp_path / "window.json").write_text(VERSION_2)
+    areas = {"logo": Area((40, 20, 200, 90), start=1.5)}
+    state = WindowState(crop="9:16", crop_zoom=1.5).with_areas("/data/ad.mp4", areas)
+    assert store.load(path) == (state, None)
+    store.save(state, path)
+    assert store.load(path) == (state, None)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_by_an_editor_opens(tmp_path, encoding):
     (path := tmp_path / "window.json").write_text('{"version": 1, "loop": false}\r\n', encoding)
@@ -50,7 +69,10 @@ def test_a_file_saved_by_an_editor_opens(tmp_path, encoding):
         b"\x00\xff\xfe junk",
         VERSION_1[:200].encode(),
         b"[]",
-        b'{"version": 2}',
+        b'{"version": 3}',
+        b'{"version": 2, "crop": "wide"}',
+        b'{"version": 2, "marked": [["a.png", {"logo": 1}]]}',
+        b'{"version": 2, "marked": [1]}',
         b'{"version": 1, "panes": []}',
         b'{"version": 1, "panes": [3]}',
         b'{"version": 1, "panes": [{"algorithm": "gone"}]}',

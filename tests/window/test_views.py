@@ -71,10 +71,10 @@ def test_compared_panes_have_their_own_settings_and_latency(start, still):
     user.press("Ctrl+3")
     panes = user.window.stage.panes
     assert [pane.isVisible() for pane in panes] == [True, True, True, False]
-    user.click(panes[1])
+    user.click(panes[2])
     user.choose(user.window.detector.fields["color_space"], "rgb")
     views = user.model.shot.views
-    assert [view.settings.color_space for view in views] == ["yuv", "rgb", "yuv"]
+    assert [view.settings.color_space for view in views] == ["yuv", "yuv", "rgb"]
     assert len({view.latency for view in views}) == 3
     for view in views:
         np.testing.assert_allclose(view.values, Detector(view.settings)(still).grid, atol=1e-5)

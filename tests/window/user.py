@@ -7,6 +7,7 @@ from PyQt6.QtGui import QImage, QKeySequence
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog, QLineEdit
 
+from quatsal_app.window.widgets.annotations import box_on
 from rigs.window_rig import catch_up, wait_until
 
 
@@ -53,6 +54,20 @@ class User:
         QTest.keySequence(self.window.focusWidget() or self.window, QKeySequence(keys))
         self.settle()
 
+    def point(self, x, y):
+        """Where the first pane shows a place in the frame."""
+        area = self.window.stage.panes[0].picture
+        return box_on(area, self.model.shot, (x, y, 0, 0)).topLeft().toPoint()
+
+    def drag(self, start, end, keys=Qt.KeyboardModifier.NoModifier):
+        """From one place in the frame to another."""
+        pane, left = self.window.stage.panes[0], Qt.MouseButton.LeftButton
+        start, end = self.point(*start), self.point(*end)
+        QTest.mousePress(pane, left, keys, start)
+        QTest.mouseMove(pane, end)
+        QTest.mouseRelease(pane, left, keys, end)
+        self.settle()
+
     def type(self, entry, text):
         entry.selectAll()
         self._qtbot.keyClicks(entry, text)
@@ -63,13 +78,17 @@ class User:
         if hasattr(field, "segments"):
             self.click(field.segments.buttons[name])
             return
-        steps = field.list.findData(name) - field.list.currentIndex()
-        for _ in range(abs(steps)):
+        assert field.list.findData(name) >= 0
+        while steps := field.list.findData(name) - field.list.currentIndex():
             self._qtbot.keyClick(field.list, Qt.Key.Key_Down if steps > 0 else Qt.Key.Key_Up)
         self.settle()
 
     def pick_file(self, keys, path):
-        self.press(keys)
+        """`keys` open the dialog, or else name the command that does."""
+        if keys in self.window.commands:
+            self.window.commands[keys].trigger()
+        else:
+            self.press(keys)
         (dialog,) = (item for item in self.window.findChildren(QFileDialog) if item.isVisible())
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()

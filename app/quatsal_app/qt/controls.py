@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QPushButton,
     QSizePolicy,
     QSlider,
     QStyle,
@@ -34,6 +35,13 @@ def label(text: str = "", role: str = "") -> QLabel:
     """A label whose text is never read as markup."""
     widget = styled(QLabel(text), role)
     widget.setTextFormat(Qt.TextFormat.PlainText)
+    return widget
+
+
+def note(text: str) -> QLabel:
+    """A small paragraph."""
+    widget = label(text, "note")
+    widget.setWordWrap(True)
     return widget
 
 
@@ -89,6 +97,23 @@ def tool_button(action: QAction) -> QToolButton:
     button.setAccessibleName(action.iconText())
     button.setIconSize(QSize(19, 19))
     button.setFixedSize(32, 30)
+    return button
+
+
+def text_button(action: QAction, text: str) -> QPushButton:
+    """A button with words of its own that follows `action`."""
+    button = QPushButton(text)
+    button.setCheckable(action.isCheckable())
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def follow() -> None:
+        button.setEnabled(action.isEnabled())
+        button.setChecked(action.isChecked())
+        button.setToolTip(action.toolTip())
+
+    follow()
+    action.changed.connect(follow)
+    button.clicked.connect(action.trigger)
     return button
 
 

@@ -10,6 +10,7 @@ from quatsal_app.qt.theme import colors
 
 _FRAME = '<rect x="3" y="4.5" width="18" height="15" rx="2.5"/>'
 _RING = '<circle cx="12" cy="12" r="8.5"/>'
+_LENS = '<circle cx="10.5" cy="10.5" r="6.5"/><path d="m15.5 15.5 5 5"/>'
 _SOLID = 'fill="currentColor"'
 SHAPES = {
     "play": f'<path {_SOLID} d="M8 5.5v13l10.5-6.5z"/>',
@@ -44,6 +45,14 @@ SHAPES = {
     "controls": '<path d="M4 7.5h8m5 0h3M4 16.5h3m5 0h8"/><circle cx="14.5" cy="7.5" '
     'r="2.5"/><circle cx="9.5" cy="16.5" r="2.5"/>',
     "fullscreen": '<path d="M4.5 9V4.5H9m6 0h4.5V9m0 6v4.5H15m-6 0H4.5V15"/>',
+    "screen": '<rect x="3" y="4.5" width="18" height="12" rx="2"/><path d="M12 16.5V20m-4 0h8"/>',
+    "area": '<path d="M4 8V5h3m3.5 0h3M17 5h3v3M4 11.5v2M4 17v2.5h3m3.5 0h1M20 11.5v.5"/>'
+    '<path d="M17.5 14.5v6m-3-3h6"/>',
+    "crop": '<path d="M7 3v14h14M3 7h14v14"/>',
+    "export": '<path d="M12 15V4m-4 3.5 4-4 4 4M5 13v5a2 2 0 0 0 2 2h10a2 2 0 0 0 2-2v-5"/>',
+    "zoom_in": _LENS + '<path d="M8 10.5h5M10.5 8v5"/>',
+    "zoom_out": _LENS + '<path d="M8 10.5h5"/>',
+    "zoom_width": '<path d="M3.5 5v14m17-14v14M7 12h10M9.5 9.5 7 12l2.5 2.5m5-5L17 12l-2.5 2.5"/>',
     "close": '<path d="m7 7 10 10M17 7 7 17"/>',
     "warning": '<path d="M12 4 3 19.5h18zM12 10v4m0 2.8v.1"/>',
     "info": _RING + '<path d="M12 11.5V16m0-8v.1"/>',

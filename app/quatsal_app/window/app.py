@@ -18,6 +18,7 @@ from quatsal_app.window.model import store
 from quatsal_app.window.model.observed import Model
 from quatsal_app.window.model.state import WindowState
 from quatsal_app.window.model.updates import notice_of
+from quatsal_app.window.widgets.sheet import paint_sheet
 from quatsal_app.window.work.worker import Worker
 
 _SWITCH_SECONDS = 0.0005
@@ -56,7 +57,7 @@ def session(
     path = store.default_path()
     state, notice = store.load(path)
     model = Model(_changed(state, changes))
-    worker = Worker(model, rate, size)
+    worker = Worker(model, paint_sheet, rate, size)
     window = MainWindow(model, worker)
     if notice:
         model.tell(notice)

@@ -53,9 +53,21 @@ class Marks(NamedTuple):
             found, [(x / width, y / height, w / width, h / height) for x, y, w, h in regions]
         )
 
+    def within(self, part: Box) -> Marks:
+        """Those that show in a part of the picture, in shares of that part."""
+        left, top, width, height = part
+        peaks = [
+            ((x - left) / width, (y - top) / height, d and d / width) for x, y, d in self.peaks
+        ]
+        boxes = [
+            ((x - left) / width, (y - top) / height, w / width, h / height)
+            for x, y, w, h in self.boxes
+        ]
+        return Marks(peaks, [(x, y, w, h) for x, y, w, h in boxes if -w < x < 1 and -h < y < 1])
+
     def place(self, width: float, height: float) -> Placed:
         """Marks grow with the picture, so that a recording looks as the screen did."""
-        badge = max(width / 64, height / 64, 14)
+        badge = max(min(max(width, height), 2 * min(width, height)) / 64, 14)
         line = badge / 10
 
         def inside(x: float, y: float, margin: float) -> tuple[float, float]:
@@ -66,7 +78,10 @@ class Marks(NamedTuple):
             x, y = across * width, down * height
             radius = max(diameter * width / 2, badge / 4) if diameter else 1.5 * badge
             aside = max(radius + badge / 5, badge) * 0.5**0.5
-            rings.append(Ring(x, y, radius, inside(x + aside, y - aside, badge / 2 + line)))
+            # The badge of a peak that is out of sight stays out of sight, and keeps its number.
+            seen = 0 <= across <= 1 and 0 <= down <= 1
+            middle = x + aside, y - aside
+            rings.append(Ring(x, y, radius, inside(*middle, badge / 2 + line) if seen else middle))
         boxes = []
         for x, y, across, down in self.boxes:
             left, top = inside(x * width, y * height, line)

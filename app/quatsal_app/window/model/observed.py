@@ -5,8 +5,16 @@ from threading import Lock
 from typing import Any
 
 from quatsal.errors import SettingsError
+from quatsal_app.window.model.area_edits import Areas
 from quatsal_app.window.model.state import WindowState
-from quatsal_app.window.model.updates import Notice, Playback, RecordingStatus, Shot
+from quatsal_app.window.model.updates import (
+    ExportStatus,
+    Notice,
+    Playback,
+    RecordingStatus,
+    Shot,
+    Viewport,
+)
 
 
 class Model:
@@ -14,17 +22,22 @@ class Model:
 
     def __init__(self, state: WindowState) -> None:
         self.state = state
-        self.viewport = (640, 360)
-        """The size of each pane's picture on the screen, in device pixels."""
+        self.viewport = Viewport()
         self.playback = Playback()
         self.shot: Shot | None = None
         self.recording: RecordingStatus | None = None
+        self.export: ExportStatus | None = None
+        self.area: str | None = None
+        """The area that was last clicked."""
+        self.drawing = False
+        """Whether a drag draws a new area."""
         self.notice: Notice | None = None
         self.busy: tuple[str, str] | None = None
         """What the worker is waiting for: a title and a detail."""
         self.opening = ""
         """The name of a source that is being opened."""
         self.cameras: tuple[tuple[int, str], ...] = ()
+        self.screens: tuple[tuple[int, int], ...] = ()
         self.observers: list[Callable[[str], None]] = []
         self._editing = Lock()
         self._refusal: Notice | None = None
@@ -60,6 +73,15 @@ class Model:
     def configure(self, **changes: Any) -> None:
         """Change the selected pane's settings."""
         self.edit(lambda state: state.with_settings(state.settings.replace(**changes)))
+
+    @property
+    def areas(self) -> Areas:
+        """Those of the open source."""
+        return self.state.areas_of(self.playback.spec)
+
+    def edit_areas(self, change: Callable[[Areas], Areas]) -> None:
+        spec = self.playback.spec
+        self.edit(lambda state: state.with_areas(spec, change(state.areas_of(spec))))
 
     def _announce(self, name: str) -> None:
         for observer in self.observers:

@@ -24,3 +24,7 @@ def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     hours, minute = divmod(minutes, 60)
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.{1 if share < 0.0995 else 0}%}"

@@ -9,13 +9,15 @@ from typing import Any
 
 import platformdirs
 
+from quatsal.analysis.areas import as_areas
 from quatsal.files.outputs import write_file
 from quatsal.settings import Settings
 from quatsal_app.window.model.state import WindowState
 from quatsal_app.window.model.updates import Notice
 
-VERSION = 1
-MAX_BYTES = 1 << 20
+VERSION = 2
+"""The second added the crop and the areas."""
+MAX_BYTES = 8 << 20
 
 
 def default_path() -> Path:
@@ -49,10 +51,11 @@ def save(state: WindowState, path: Path) -> None:
 
 
 def _parse(values: object) -> WindowState:
-    if not isinstance(values, dict) or values.pop("version", None) != VERSION:
+    if not isinstance(values, dict) or values.pop("version", None) not in (1, VERSION):
         raise ValueError("they are not in a format that this release knows")
     fields: dict[str, Any] = {
         key: tuple(item) if isinstance(item, list) else item for key, item in values.items()
     }
     panes = tuple(Settings().replace(**pane) for pane in fields.pop("panes", [{}]))
-    return WindowState(panes=panes, **fields)
+    marked = tuple((str(spec), as_areas(dict(areas))) for spec, areas in fields.pop("marked", ()))
+    return WindowState(panes=panes, marked=marked, **fields)

@@ -12,8 +12,9 @@ from quatsal.media.sources.addresses import is_address
 
 if TYPE_CHECKING:
     from quatsal.arrays import Bytes, Floats
-    from quatsal.drawing.marks import Marks
+    from quatsal.drawing.marks import Box, Marks
     from quatsal.settings import Settings
+    from quatsal_app.window.model.area_edits import Areas
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ class Playback(NamedTuple):
     rate: float | None = None
 
     @property
+    def finite(self) -> bool:
+        """Whether all of it can be rendered to a video."""
+        return self.seekable and self.moving and self.duration is not None
+
+    @property
     def playing(self) -> bool:
         return self.status in ("starting", "playing", "reconnecting")
 
@@ -64,6 +70,27 @@ class RecordingStatus:
     file: Path
     since: float
     """By `time.perf_counter`."""
+
+
+class ExportStatus(NamedTuple):
+    file: Path
+    percent: int
+
+
+class Viewport(NamedTuple):
+    """How the panes are on the screen."""
+
+    size: tuple[int, int] = (640, 360)
+    """Of each picture, in device pixels."""
+    part: Box = (0, 0, 1, 1)
+    """What it shows of the frame, in shares of its width and height."""
+    columns: int = 1
+    ratio: float = 1.0
+    """Device pixels to a point."""
+
+    @property
+    def zoomed(self) -> bool:
+        return min(self.part[2:]) < 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +105,10 @@ class View:
     top: float
     """The value at the bright end of the colour map."""
     marks: Marks
+    """Of the part on show."""
+    shares: dict[str, float]
+    """Of the attention, for each area that counts at this time."""
+    crop: Box | None
     latency: float
     """Seconds from frame to grid."""
     remark: str
@@ -97,8 +128,11 @@ class Shot:
     ramp: Bytes
     """The colour map, as a picture one pixel high."""
     size: tuple[int, int]
-    name: str
+    box: Box
+    """The frame's pixels that are on show."""
+    areas: Areas
     position: float
     captured: float
-    serial: int
+    name: str = ""
+    serial: int = 0
     """Counts the frames that the source has offered, shown or not."""

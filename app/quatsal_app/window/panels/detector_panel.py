@@ -8,8 +8,9 @@ from PyQt6.QtWidgets import QPushButton, QWidget
 
 from quatsal.settings import COLOR_SPACES, DESCRIPTIONS, Settings
 from quatsal.wording import choice_label
-from quatsal_app.qt.controls import Item, column, label, row, rule
+from quatsal_app.qt.controls import Item, column, holder, label, row, rule
 from quatsal_app.qt.theme import font
+from quatsal_app.window.model import catalogue
 from quatsal_app.window.panels import fields
 from quatsal_app.window.widgets.link import Link
 
@@ -26,7 +27,7 @@ class DetectorPanel(QWidget):
         self._summary = label(role="note")
         self._summary.setWordWrap(True)
         self._summary.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._summary.setFixedHeight(31)
+        self._summary.setMinimumHeight(31)
         self.multiscale = self._button("Multiscale")
         self.multiscale.clicked.connect(lambda on: model.configure(scales=_MULTISCALE if on else 1))
         self.weights = [fields.NumberField("", 2, 0.05) for _ in range(3)]
@@ -41,8 +42,14 @@ class DetectorPanel(QWidget):
 
         self.fields = {name: self._field(name) for name in DESCRIPTIONS if name != "weights"}
         items: list[Item] = []
+        self._rules: list[tuple[QWidget, set[str]]] = []
+        """Each with the settings that follow it."""
         for name in DESCRIPTIONS:
-            items += [3, rule(), 3] if name in _STARTS_A_GROUP else []
+            if name in _STARTS_A_GROUP:
+                items.append(line := holder(column(3, rule(), 3, spacing=5)))
+                self._rules.append((line, set()))
+            for _, names in self._rules[-1:]:
+                names.add(name)
             items += [self._presets, *self.weights] if name == "weights" else [self.fields[name]]
             items += [self._summary] if name == "algorithm" else []
         self.setLayout(column(*items, None, spacing=5, margins=(16, 14, 16, 8)))
@@ -58,7 +65,9 @@ class DetectorPanel(QWidget):
 
     def _field(self, name: str) -> fields.Field:
         description, default = DESCRIPTIONS[name], getattr(Settings(), name)
-        if description.choices:
+        if name == "algorithm":
+            field: fields.Field = fields.GroupedField(description.label, catalogue.groups())
+        elif description.choices:
             choices = {choice: choice_label(name, choice) for choice in description.choices}
             field = fields.choice_field(description.label, choices)
         elif isinstance(default, bool):
@@ -78,12 +87,16 @@ class DetectorPanel(QWidget):
 
     def _refresh(self) -> None:
         settings = self._model.state.settings
-        space = COLOR_SPACES[settings.color_space]
+        space, uses = COLOR_SPACES[settings.color_space], settings.entry.uses
         for name, field in self.fields.items():
             field.show_value(getattr(settings, name))
-            field.explain(DESCRIPTIONS[name].help, settings.entry.why_not(name))
+            field.explain(DESCRIPTIONS[name].help)
+            field.setVisible(name in uses)
         for field in (self._presets, *self.weights):
-            field.explain(DESCRIPTIONS["weights"].help, settings.entry.why_not("weights"))
+            field.explain(DESCRIPTIONS["weights"].help)
+            field.setVisible("weights" in uses)
+        for line, names in self._rules:
+            line.setVisible(bool(names & uses))
         for field, channel, weight in zip(
             self.weights, space.channels, settings.channel_weights, strict=True
         ):
@@ -92,4 +105,4 @@ class DetectorPanel(QWidget):
         self.weight_presets["recommended"].setChecked(settings.weights is None)
         self.weight_presets["equal"].setChecked(settings.weights == (1, 1, 1))
         self.multiscale.setChecked(len(settings.scales) > 1)
-        self._summary.setText(settings.entry.summary + ".")
+        self._summary.setText(f"{catalogue.PLAIN[settings.algorithm]}. {settings.entry.summary}.")

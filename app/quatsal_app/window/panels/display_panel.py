@@ -11,6 +11,7 @@ from quatsal_app.window.panels import fields
 from quatsal_app.window.widgets.link import Link
 
 _CONTROLS = {
+    "style": ("View", "How the map is drawn."),
     "layer": ("Map", "Saliency, the motion that goes into it, or the size of what stands out."),
     "colormap": ("Colour map", "All but Turbo are perceptually uniform."),
     "opacity": ("Opacity", "How strongly the map covers the picture."),

@@ -4,16 +4,27 @@ import html
 from collections.abc import Mapping
 from typing import Any
 
-from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtGui import QFontMetrics
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QStyledItemDelegate, QWidget
+from PyQt6.QtCore import QModelIndex, QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QFontMetrics, QPainter, QStandardItem, QStandardItemModel
+from PyQt6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QLineEdit,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from quatsal.settings import as_text
 from quatsal_app.qt.controls import Item, Segments, Slider, label, row
-from quatsal_app.qt.theme import font
+from quatsal_app.qt.theme import colors, font
+from quatsal_app.window.widgets.annotations import write
 
 _LABEL_WIDTH = 96
 _CONTROL_WIDTH = 196
+_POPUP_WIDTH = 400
 
 
 class Field(QWidget):
@@ -43,7 +54,7 @@ class Field(QWidget):
         raise NotImplementedError
 
 
-class _Entry(QLineEdit):
+class Entry(QLineEdit):
     entered = pyqtSignal(str)
 
     def __init__(self) -> None:
@@ -64,7 +75,7 @@ class _Entry(QLineEdit):
 
 class TextField(Field):
     def __init__(self, name: str, *beside: Item) -> None:
-        self.entry = _Entry()
+        self.entry = Entry()
         super().__init__(name, self.entry, *beside)
         self.entry.entered.connect(self.edited.emit)
 
@@ -78,7 +89,7 @@ class NumberField(Field):
     def __init__(self, name: str, top: float, step: float) -> None:
         self._step = step
         self.slider = Slider(name, round(top / step))
-        self.entry = _Entry()
+        self.entry = Entry()
         self.entry.setFixedWidth(52)
         self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         super().__init__(name, self.slider, 10, self.entry)
@@ -115,6 +126,7 @@ class ListField(Field):
         self.list.setItemDelegate(QStyledItemDelegate(self.list))
         self.list.setMaxVisibleItems(len(choices))
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for value, text in choices.items():
             self.list.addItem(text, value)
         super().__init__(name, self.list)
@@ -122,6 +134,44 @@ class ListField(Field):
 
     def show_value(self, value: str) -> None:
         self.list.setCurrentIndex(self.list.findData(value))
+
+
+class _DescribedItem(QStyledItemDelegate):
+    """Writes an item's description after its name, and an item with no value as a heading."""
+
+    def paint(
+        self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex
+    ) -> None:
+        assert painter
+        line, theme = QRectF(option.rect.adjusted(8, 0, -4, 0)), colors()
+        if index.data(Qt.ItemDataRole.UserRole) is None:
+            write(painter, line.adjusted(0, 6, 0, 0), index.data(), theme.accent, strong=True)
+            return
+        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
+            painter.fillRect(option.rect, QColor(theme.field))
+        write(painter, QRectF(line), index.data(), theme.text, strong=True)
+        line.setLeft(line.left() + 84)
+        write(painter, line, index.data(Qt.ItemDataRole.AccessibleDescriptionRole), theme.muted)
+
+
+class GroupedField(ListField):
+    """A list with headings. `groups` gives each value's name and description."""
+
+    def __init__(self, name: str, groups: Mapping[str, Mapping[str, tuple[str, str]]]) -> None:
+        super().__init__(name, {})
+        items, view = QStandardItemModel(self), self.list.view()
+        for heading, choices in groups.items():
+            items.appendRow(item := QStandardItem(heading))
+            item.setFlags(Qt.ItemFlag.NoItemFlags)
+            for value, (text, description) in choices.items():
+                items.appendRow(item := QStandardItem(text))
+                item.setData(value, Qt.ItemDataRole.UserRole)
+                item.setData(description, Qt.ItemDataRole.AccessibleDescriptionRole)
+        self.list.setModel(items)
+        self.list.setItemDelegate(_DescribedItem(self.list))
+        self.list.setMaxVisibleItems(items.rowCount())
+        assert view
+        view.setMinimumWidth(_POPUP_WIDTH)
 
 
 class SegmentField(Field):

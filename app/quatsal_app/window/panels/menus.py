@@ -15,12 +15,14 @@ from quatsal_app.window.work.worker import Worker
 
 # Actions by name: "|" is a separator, and a name that ends in "." stands for all its choices.
 _MENUS = {
-    "File": "file folder url demo | record snapshot output | quit",
-    "Detector": "next previous reset | load save | command python",
+    "File": "file folder url demo | export export_crop record snapshot output | quit",
+    "Detector": "question. | next previous reset | load save | command python",
     "Playback": "play | back forward rewind skip start | loop mirror",
-    "View": "style. | layer. | peaks regions legend | inside controls fullscreen |",
+    "View": "style. | layer. | peaks regions legend | zoom_in zoom_out zoom_width zoom_fit | "
+    "inside controls fullscreen |",
+    "Areas": "draw remove | load_areas save_areas",
     "Compare": "panes. | pane",
-    "Help": "about",
+    "Help": "keys manual | about",
 }
 
 
@@ -46,6 +48,12 @@ class Menus:
         self.sources = self._menu("Source", "file folder url demo")
         menus["File"].insertMenu(actions["file"], self.cameras)
         self.sources.insertMenu(actions["file"], self.cameras)
+        self.screens = self._menu("Open the scree&n", "")
+        self.screens.setIcon(icon("screen"))
+        for menu in menus["File"], self.sources:
+            menu.insertMenu(actions["file"], self.screens)
+        self.screens.aboutToShow.connect(worker.find_screens)
+        link.watch(self._list_screens, "screens")
         menus["File"].insertMenu(actions["demo"], self.recent)
         self.sources.insertMenu(actions["demo"], self.recent)
         self.cameras.aboutToShow.connect(worker.find_cameras)
@@ -69,6 +77,19 @@ class Menus:
             self._entry(self.cameras, name).triggered.connect(partial(self._open, str(index)))
         if not self._model.cameras:
             self._entry(self.cameras, "No camera found").setEnabled(False)
+
+    def _list_screens(self) -> None:
+        """Where there are none, choosing the screen says why it cannot be captured."""
+        self.screens.clear()
+        screens, entries = self._model.screens, {}
+        for number, (width, height) in enumerate(screens, 1):
+            name, half = f"screen {number}" if screens[1:] else "the screen", width // 2
+            entries[f"All of {name}"] = f"screen:{number}"
+            entries[f"Left half of {name}"] = f"screen:{number}:0,0,{half},{height}"
+            entries[f"Right half of {name}"] = f"screen:{number}:{half},0,{half},{height}"
+        for text, spec in (entries or {"All of the screen": "screen"}).items():
+            self._entry(self.screens, text).triggered.connect(partial(self._open, spec))
+        self._entry(self.screens, "Another part…").triggered.connect(self._dialogs.open_region)
 
     def _list_recent(self) -> None:
         self.recent.clear()

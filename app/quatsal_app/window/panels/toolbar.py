@@ -1,4 +1,4 @@
-"""The strip above the picture: source, view, compare and record."""
+"""The strip above the picture: source, question, view, compare and record."""
 
 from time import perf_counter
 
@@ -13,12 +13,15 @@ from quatsal_app.window.model.readouts import clock
 from quatsal_app.window.widgets.actions import Actions
 from quatsal_app.window.widgets.link import Link
 
+_SPACING = 4
+_NARROWEST = 600
+
 
 class Toolbar(QWidget):
     def __init__(self, link: Link, actions: Actions, sources: QMenu) -> None:
         super().__init__()
         self._model = link.model
-        self.source = self._button("source", 120, 220)
+        self.source = self._button("source", 156, 220)
         self.source.clicked.connect(lambda: sources.popup(self.source.mapToGlobal(QPoint(0, 34))))
         self.source.setAccessibleName("Source")
         self.source.setLayout(row(None, label(role="chevron"), margins=(0, 0, 9, 0)))
@@ -30,18 +33,24 @@ class Toolbar(QWidget):
         self._ticker = QTimer(self)
         self._ticker.setInterval(250)
         self._ticker.timeout.connect(self._show_recording)
-        styles, panes = (Segments(actions.group(name), large=True) for name in ("style", "panes"))
+        self.question, styles, panes = (
+            Segments(actions.group(name), large=True) for name in ("question", "style", "panes")
+        )
+        self.question.setAccessibleName("Question")
         styles.setAccessibleName("View")
         panes.setAccessibleName("Compare")
-        panes.setFixedWidth(132)
-        peaks, regions, inside, snapshot, controls = (
-            tool_button(actions[name])
-            for name in ("peaks", "regions", "inside", "snapshot", "controls")
-        )
-        items = (self.source, 10, styles, 6, peaks, regions, None, 10, panes, 6, inside, controls)
-        line = row(*items, 14, snapshot, 2, self.record, spacing=4, margins=(14, 6, 16, 9))
+        panes.setFixedWidth(124)
+        names = "peaks", "regions", "draw", "inside", "snapshot", "controls"
+        peaks, regions, draw, inside, snapshot, controls = (tool_button(actions[n]) for n in names)
+        self._optional = [draw, snapshot, panes, styles, peaks, regions, inside]
+        """In a narrow window the last of these make way. The menus have them all."""
+        left = self.source, 4, self.question, 4, styles, peaks, regions, draw
+        right = panes, inside, controls, 4, snapshot, self.record
+        line = row(*left, None, *right, spacing=_SPACING, margins=(14, 6, 16, 9))
         line.setStretch(0, 100)
         self.setLayout(line)
+        self._needs = line.minimumSize().width() - sum(map(_room_for, self._optional))
+        self.setMinimumWidth(_NARROWEST)
         link.watch(self._show_source, "playback")
         link.watch(self._show_recording, "recording", "playback")
 
@@ -56,6 +65,13 @@ class Toolbar(QWidget):
         return button
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
+        spare = self.width() - self._needs
+        for widget in self._optional:
+            fits = _room_for(widget) <= spare
+            spare -= _room_for(widget) * fits
+            widget.setVisible(fits)
+        if layout := self.layout():
+            layout.activate()
         self._show_source()
 
     def _show_source(self) -> None:
@@ -78,3 +94,7 @@ class Toolbar(QWidget):
         self.record.setIcon(icon("stop", "panel") if recording else icon("record", "alarm"))
         self.record.setText(clock(perf_counter() - recording.since) if recording else "Record")
         (self._ticker.start if recording else self._ticker.stop)()
+
+
+def _room_for(widget: QWidget) -> int:
+    return (widget.minimumWidth() or widget.sizeHint().width()) + _SPACING

@@ -1,8 +1,8 @@
-"""The strip below the picture: play, step, seek and loop."""
+"""The strip below the picture: play, step, seek, loop, zoom and export."""
 
 from PyQt6.QtWidgets import QWidget
 
-from quatsal_app.qt.controls import Slider, label, row, tool_button
+from quatsal_app.qt.controls import Slider, label, row, styled, text_button, tool_button
 from quatsal_app.qt.theme import font
 from quatsal_app.window.model.readouts import clock
 from quatsal_app.window.widgets.actions import Actions
@@ -26,7 +26,16 @@ class Transport(QWidget):
         back, play, forward, loop, full = (
             tool_button(actions[name]) for name in ("back", "play", "forward", "loop", "fullscreen")
         )
-        items = (back, play, forward, 10, self.now, 8, self.bar, 8, self.end, 10, loop, full)
+        closer, further, wide, export = (
+            tool_button(actions[name]) for name in ("zoom_in", "zoom_out", "zoom_width", "export")
+        )
+        self.zoom = text_button(actions["zoom_fit"], "")
+        self.zoom.setAccessibleName("Zoom")
+        self.zoom.setFont(font(12))
+        self.zoom.setFixedWidth(50)
+        styled(self.zoom, "flat")
+        playing = back, play, forward, 10, self.now, 8, self.bar, 8, self.end, 10, loop, export
+        items = (*playing, 10, further, self.zoom, closer, wide, full)
         self.setLayout(row(*items, spacing=2, margins=(10, 6, 10, 6)))
         link.watch(self._refresh, "shot", "playback")
 
@@ -45,5 +54,7 @@ class Transport(QWidget):
             now, end = clock(position), clock(duration) if duration else "Live"
         else:
             now = end = ""
+        if shot:
+            self.zoom.setText(f"{shot.views[0].image.shape[1] / shot.box[2]:.0%}")
         self.now.setText(now)
         self.end.setText(end)

@@ -1,7 +1,7 @@
 """Every command of the window, with its words, icon and keys. Menus and buttons share them."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
@@ -11,13 +11,18 @@ from quatsal.drawing.palette import STYLES
 from quatsal.registry import ALGORITHMS
 from quatsal.settings import Settings
 from quatsal_app.qt.icons import icon
+from quatsal_app.window.model.area_edits import without
+from quatsal_app.window.model.catalogue import PLAIN, QUESTIONS, groups
 from quatsal_app.window.model.state import LAYERS, MAX_PANES, THEMES
 from quatsal_app.window.model.updates import Notice
 from quatsal_app.window.widgets.dialogs import Dialogs
 from quatsal_app.window.widgets.link import Link
+from quatsal_app.window.widgets.manual import Manual
+from quatsal_app.window.widgets.stage import Stage
 from quatsal_app.window.work.worker import Worker
 
 _JUMP = 5.0
+_ZOOM_STEP = 1.5
 _WAY_OUT = Notice("Press Esc to leave full screen.")
 _SWITCHES = {
     "peaks": ("&Peaks", "P", "peaks"),
@@ -34,7 +39,9 @@ _PANE_WORDS = ("One pane", "Compare two", "Compare three", "Compare four")
 class Actions(dict[str, QAction]):
     """The actions by name. One of several choices is named like "style.heatmap"."""
 
-    def __init__(self, link: Link, worker: Worker, dialogs: Dialogs, window: QWidget) -> None:
+    def __init__(
+        self, link: Link, worker: Worker, dialogs: Dialogs, stage: Stage, window: QWidget
+    ) -> None:
         self._model, self._window = link.model, window
         model, add = link.model, self._add
         add("file", "Open &file…", dialogs.open_file, "Ctrl+O", "file")
@@ -43,6 +50,16 @@ class Actions(dict[str, QAction]):
         add("demo", "&Demo scene", partial(worker.open, "demo"), "Ctrl+D", "demo")
         add("record", "&Record", worker.toggle_recording, "Ctrl+R", "record")
         add("snapshot", "S&napshot", worker.snapshot, "Ctrl+T", "snapshot")
+        add("export", "E&xport video…", dialogs.export_video, "Ctrl+E", "export")
+        add("export_crop", "Export the cro&p…", dialogs.export_crop, "Ctrl+Shift+E", "crop")
+        add("draw", "&Draw an area", self._toggle_drawing, "A", "area").setCheckable(True)
+        add("remove", "&Remove the area", self._remove_area, "Del;Backspace")
+        add("load_areas", "&Load areas…", dialogs.load_areas)
+        add("save_areas", "&Save areas…", dialogs.save_areas)
+        add("zoom_in", "Zoom i&n", partial(stage.zoom_by, _ZOOM_STEP), "+;=;Ctrl++", "zoom_in")
+        add("zoom_out", "Zoom &out", partial(stage.zoom_by, 1 / _ZOOM_STEP), "-;Ctrl+-", "zoom_out")
+        add("zoom_fit", "Show the w&hole picture", stage.fit, "0;Ctrl+0")
+        add("zoom_width", "Fit the &width", stage.fit_width, "W", "zoom_width")
         add("output", "Save recordings and snapshots &in…", dialogs.choose_folder)
         add("quit", "&Quit", window.close, "Ctrl+Q")
         add("load", "&Load preset…", dialogs.load_preset, "Ctrl+L")
@@ -61,9 +78,16 @@ class Actions(dict[str, QAction]):
         add("pane", "Select the ne&xt pane", self._next_pane, "N")
         add("fullscreen", "&Full screen", self._toggle_full_screen, "F;F11", "fullscreen")
         add("escape", "Leave full screen", self._toggle_full_screen, "Esc").setEnabled(False)
+        add("keys", "&Keys", lambda: self.manual.show_keys(), "?")
+        add("manual", "&Manual", lambda: self.manual.show_page(), "F1")
         add("about", "&About quatsal", dialogs.about)
         for name, (text, keys, shape) in _SWITCHES.items():
             add(name, text, partial(self._flip, name), keys, shape).setCheckable(True)
+        for (name, text), key in zip(QUESTIONS.items(), "QE", strict=True):
+            ask = partial(model.configure, algorithm=name)
+            action = add(f"question.{name}", text, ask, key)
+            action.setCheckable(True)
+            action.setToolTip(f"{ALGORITHMS[name].label}: {PLAIN[name]}  ({key})")
         self._choices("style", {name: str(key) for key, name in enumerate(STYLES, 1)})
         self._choices("layer", dict(zip(LAYERS, ("S", "M", "Z"), strict=True)))
         self._choices("theme", dict.fromkeys(THEMES, ""))
@@ -75,6 +99,11 @@ class Actions(dict[str, QAction]):
             counts.addAction(action)
         link.watch(self._follow_state, "state")
         link.watch(self._follow_playback, "playback", "recording")
+        link.watch(self._follow_work, "state", "playback", "export", "area", "drawing")
+
+    @cached_property
+    def manual(self) -> Manual:
+        return Manual(self.values(), self._window)
 
     def group(self, name: str) -> dict[str, QAction]:
         return {key: action for key, action in self.items() if key.startswith(f"{name}.")}
@@ -110,6 +139,12 @@ class Actions(dict[str, QAction]):
     def _flip(self, name: str) -> None:
         self._model.change(**{name: not getattr(self._model.state, name)})
 
+    def _toggle_drawing(self) -> None:
+        self._model.publish(drawing=not self._model.drawing)
+
+    def _remove_area(self) -> None:
+        self._model.edit_areas(partial(without, name=self._model.area))
+
     def _show_panes(self, count: int) -> None:
         self._model.edit(lambda state: state.with_panes(count))
 
@@ -118,7 +153,7 @@ class Actions(dict[str, QAction]):
         self._model.change(selected=(state.selected + 1) % len(state.panes))
 
     def _turn_algorithm(self, step: int) -> None:
-        names = list(ALGORITHMS)
+        names = [name for group in groups().values() for name in group]
         index = names.index(self._model.state.settings.algorithm)
         self._model.configure(algorithm=names[(index + step) % len(names)])
 
@@ -135,8 +170,21 @@ class Actions(dict[str, QAction]):
             self[name].setChecked(getattr(state, name))
         for field in ("style", "layer", "theme"):
             self[f"{field}.{getattr(state, field)}"].setChecked(True)
+        for name in QUESTIONS:
+            self[f"question.{name}"].setChecked(state.settings.algorithm == name)
         self[f"panes.{len(state.panes)}"].setChecked(True)
         self["pane"].setEnabled(len(state.panes) > 1)
+
+    def _follow_work(self) -> None:
+        model = self._model
+        playback, idle = model.playback, model.export is None
+        self["export"].setEnabled(playback.finite and idle)
+        self["export_crop"].setEnabled(bool(playback.spec and model.state.crop) and idle)
+        for name in ("draw", "load_areas"):
+            self[name].setEnabled(bool(playback.spec))
+        self["draw"].setChecked(model.drawing)
+        self["remove"].setEnabled(model.area in model.areas)
+        self["save_areas"].setEnabled(bool(model.areas))
 
     def _follow_playback(self) -> None:
         playback, recording = self._model.playback, self._model.recording

@@ -1,14 +1,18 @@
-"""What is painted over a picture: peaks, boxes, the legend and the value under the pointer."""
+"""What is painted over a picture: peaks, areas, the crop, the legend and the pointer's value."""
 
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen
+from PyQt6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen, QRegion
 
+from quatsal.drawing.marks import Box
 from quatsal_app.qt.theme import font
-from quatsal_app.window.model.updates import View
+from quatsal_app.window.model.readouts import percent
+from quatsal_app.window.model.updates import Shot, View
 
 _WHITE = QColor("white")
 _INK = QColor(12, 12, 16, 200)
 _SHADOW = QColor(0, 0, 0, 90)
+_VEIL = QColor(0, 0, 0, 150)
+_AREA = QColor("#5fe3ff")
 _CENTER = Qt.AlignmentFlag.AlignCenter
 
 
@@ -55,6 +59,44 @@ def draw_marks(painter: QPainter, area: QRectF, view: View) -> None:
         _plate(painter, disc, str(number), _WHITE, _INK)
 
 
+def box_on(area: QRectF, shot: Shot, box: Box) -> QRectF:
+    """Where a box of the frame's pixels is, when the shot is painted on `area`."""
+    (x, y, width, height), (left, top, *size) = box, shot.box
+    across, down = area.width() / size[0], area.height() / size[1]
+    placed = QRectF((x - left) * across, (y - top) * down, width * across, height * down)
+    return placed.translated(area.topLeft())
+
+
+def draw_crop(painter: QPainter, area: QRectF, box: QRectF) -> None:
+    """Dim all but `box`."""
+    seen = QRegion(area.toAlignedRect()).subtracted(QRegion(box.toRect()))
+    painter.save()
+    painter.setClipRegion(seen, Qt.ClipOperation.IntersectClip)
+    painter.fillRect(area, _VEIL)
+    painter.restore()
+    _frame(painter, box.adjusted(1, 1, -1, -1), _WHITE, 1.5)
+
+
+def draw_area(
+    painter: QPainter, area: QRectF, box: QRectF, name: str, share: float | None, *, chosen: bool
+) -> None:
+    """A named box. Without a share, as outside its span of time, it is faint."""
+    if not box.intersects(area):
+        return
+    painter.setOpacity(0.45 if share is None else 1)
+    _frame(painter, box, _AREA, 2)
+    for corner in (box.topLeft(), box.topRight(), box.bottomLeft(), box.bottomRight()) * chosen:
+        painter.fillRect(QRectF(corner.x() - 3.5, corner.y() - 3.5, 7, 7), _WHITE)
+    painter.setFont(font(12, QFont.Weight.DemiBold))
+    text = painter.fontMetrics().elidedText(
+        " ".join(name.split()), Qt.TextElideMode.ElideRight, 160
+    )
+    text += "" if share is None else f"  {percent(share)}"
+    plate = QRectF(box.left() - 1, box.top() - 24, _width(painter, text), 20)
+    _plate(painter, _keep_within(plate, area), text, _AREA, _INK.darker())
+    painter.setOpacity(1)
+
+
 def draw_legend(
     painter: QPainter, area: QRectF, view: View, ramp: QImage, value: float | None
 ) -> None:
@@ -78,13 +120,12 @@ def draw_legend(
         painter.fillRect(QRectF(x - 1, bar.top() - 3, 2, 12), _WHITE)
 
 
-def draw_probe(painter: QPainter, area: QRectF, view: View, x: float, y: float) -> None:
+def draw_probe(painter: QPainter, area: QRectF, view: View, point: QPointF, value: float) -> None:
     """The value at a place, beside a dot."""
-    point = _place(area, x, y)
     dot = QPainterPath()
     dot.addEllipse(point, 2, 2)
     _outline(painter, dot, 1.6)
-    text = _number(view, view.value_at(x, y), ".2f")
+    text = _number(view, value, ".2f")
     painter.setFont(font(12, QFont.Weight.DemiBold))
     plate = QRectF(point.x() + 12, point.y() + 12, _width(painter, text), 22)
     _plate(painter, _keep_within(plate, area), text)
@@ -105,14 +146,21 @@ def _width(painter: QPainter, text: str) -> int:
     return painter.fontMetrics().horizontalAdvance(text) + 20
 
 
-def _place(area: QRectF, x: float, y: float) -> QPointF:
-    return area.topLeft() + QPointF(x * area.width(), y * area.height())
-
-
 def _keep_within(box: QRectF, area: QRectF) -> QRectF:
     box.moveLeft(max(area.left() + 2, min(box.left(), area.right() - box.width() - 2)))
     box.moveTop(max(area.top() + 2, min(box.top(), area.bottom() - box.height() - 2)))
     return box
+
+
+def _frame(painter: QPainter, box: QRectF, color: QColor, width: float) -> None:
+    """Four strips, which cost far less than a stroked path."""
+    for ink, half in (_SHADOW, width / 2 + 1), (color, width / 2):
+        for y in box.top(), box.bottom():
+            painter.fillRect(
+                QRectF(box.left() - half, y - half, box.width() + 2 * half, 2 * half), ink
+            )
+        for x in box.left(), box.right():
+            painter.fillRect(QRectF(x - half, box.top(), 2 * half, box.height()), ink)
 
 
 def _outline(painter: QPainter, path: QPainterPath, width: float) -> None:

@@ -6,7 +6,7 @@ from PyQt6.QtCore import QEvent, QObject, Qt, QTimer, QUrl
 from PyQt6.QtGui import QAction, QDesktopServices
 from PyQt6.QtWidgets import QFrame, QLabel, QProgressBar, QPushButton, QWidget
 
-from quatsal_app.qt.controls import column, holder, label, row, styled, tool_button
+from quatsal_app.qt.controls import column, holder, label, note, row, styled, tool_button
 from quatsal_app.qt.icons import icon
 from quatsal_app.window.widgets.link import Link
 
@@ -137,3 +137,28 @@ class Progress(_Card):
         self._place()
         if self.isHidden() and not self._timer.isActive():
             self._timer.start(_PATIENCE_MS)
+
+
+class ExportProgress(_Card):
+    """How far an export has got, and a way to stop it."""
+
+    def __init__(self, link: Link, stage: QWidget, stop: Callable[[], None]) -> None:
+        super().__init__(stage, 1, 420)
+        self._model = link.model
+        self.title, self.bar, self.stop = note(""), QProgressBar(), QPushButton("Stop")
+        self.bar.setTextVisible(False)
+        self.bar.setAccessibleName("Exporting")
+        self.stop.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.stop.clicked.connect(lambda: stop())
+        line = row(column(self.title, self.bar, spacing=7), self.stop, spacing=14)
+        line.setStretch(0, 1)
+        self.setLayout(column(line, margins=(16, 12, 12, 14)))
+        link.watch(self._refresh, "export")
+
+    def _refresh(self) -> None:
+        if not (export := self._model.export):
+            self.hide()
+            return
+        self.title.setText(f"Exporting {export.file.name}: {export.percent}%")
+        self.bar.setValue(export.percent)
+        self._appear()

@@ -1,23 +1,34 @@
 """What takes a dialog, the clipboard or a dropped file."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from PyQt6.QtCore import QMimeData, Qt
 from PyQt6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
+from quatsal.analysis.areas import load_areas, save_areas
 from quatsal.errors import SettingsError
+from quatsal.media.encoding.formats import FORMATS
 from quatsal.presets import load_preset, save_preset
 from quatsal.settings import Settings
 from quatsal_app.window.model import snippets
+from quatsal_app.window.model.area_edits import extent
 from quatsal_app.window.model.observed import Model
 from quatsal_app.window.model.updates import Notice
 from quatsal_app.window.work.worker import Worker
 
 _PRESETS = "Presets (*.toml)"
+_AREAS = "Areas (*.toml)"
+_VIDEOS = f"Videos ({' '.join(f'*{suffix}' for suffix in FORMATS)})"
+_PICTURES = "Pictures (*.png *.jpg *.jpeg *.webp)"
+_STREAM = "Open a stream", "Address, such as rtsp://user:password@camera/live"
+_REGION = "Show a part of the screen", "screen:NUMBER:X,Y,WIDTH,HEIGHT, in the screen's pixels"
 _ABOUT = (
-    "shows, live, where a person would look.\n\nThe spectral algorithms follow Schauerte and "
+    "shows, live, what stands out in a picture and, with Gaze, where people are likely to look."
+    "\n\nThe spectral algorithms follow Schauerte and "
     "Stiefelhagen, “Quaternion-Based Spectral Saliency Detection for Eye Fixation Prediction”, "
     "ECCV 2012.\n\nFree software under the GNU GPL, version 3 or later."
 )
@@ -37,10 +48,16 @@ class Dialogs:
         self._browse("Open a folder of pictures", mode, self._worker.open).open()
 
     def open_url(self, start: str = "") -> None:
+        self._ask(*_STREAM, start)
+
+    def open_region(self) -> None:
+        self._ask(*_REGION, "screen:1:0,0,640,480")
+
+    def _ask(self, title: str, prompt: str, start: str) -> None:
         dialog = QInputDialog(self._window)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle("Open a stream")
-        dialog.setLabelText("Address, such as rtsp://user:password@camera/live")
+        dialog.setWindowTitle(title)
+        dialog.setLabelText(prompt)
         dialog.setTextValue(start)
         dialog.setOkButtonText("Open")
         dialog.resize(460, 0)
@@ -55,9 +72,12 @@ class Dialogs:
             self.open_url(spec)
 
     def take(self, name: str) -> None:
-        """Open a source, or load a preset."""
+        """Open a source, or load areas or a preset."""
         if name.lower().endswith(".toml") and "://" not in name:
-            self._load_preset(name)
+            areas = None
+            with suppress(SettingsError):
+                areas = load_areas(name)
+            (self._load_areas if areas else self._load_preset)(name)
         elif name:
             self._worker.open(name)
 
@@ -77,17 +97,33 @@ class Dialogs:
         self._browse("Save recordings and snapshots in", mode, keep).open()
 
     def load_preset(self) -> None:
-        dialog = self._browse("Load a preset", QFileDialog.FileMode.ExistingFile, self._load_preset)
-        dialog.setNameFilters([_PRESETS, "All files (*)"])
-        dialog.open()
+        self._choose_file("Load a preset", _PRESETS, self._load_preset)
 
     def save_preset(self) -> None:
-        dialog = self._browse("Save the preset", QFileDialog.FileMode.AnyFile, self._save_preset)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setNameFilter(_PRESETS)
-        dialog.setDefaultSuffix("toml")
-        dialog.selectFile(f"{self._model.state.settings.algorithm}.toml")
-        dialog.open()
+        settings = self._model.state.settings
+        save = partial(self._save, partial(save_preset, settings))
+        self._choose_name("Save the preset", _PRESETS, f"{settings.algorithm}.toml", save)
+
+    def load_areas(self) -> None:
+        self._choose_file("Load areas", _AREAS, self._load_areas)
+
+    def save_areas(self) -> None:
+        save = partial(self._save, partial(save_areas, self._model.areas))
+        self._choose_name("Save the areas", _AREAS, self._beside_source("areas.toml"), save)
+
+    def export_video(self) -> None:
+        name = self._beside_source("saliency.mp4")
+        self._choose_name("Export the video", _VIDEOS, name, self._worker.export)
+
+    def export_crop(self) -> None:
+        """Of the whole of a video; of anything else, the picture on show."""
+        title, playback = "Export the crop", self._model.playback
+        if playback.finite and playback.kind != "folder":
+            export = partial(self._worker.export, crop=True)
+            self._choose_name(title, _VIDEOS, self._beside_source("crop.mp4"), export)
+        else:
+            name = self._beside_source("crop.png")
+            self._choose_name(title, _PICTURES, name, self._worker.save_crop)
 
     def copy_command(self) -> None:
         self._copy(snippets.as_command, "the command")
@@ -107,6 +143,39 @@ class Dialogs:
         dialog.fileSelected.connect(then)
         return dialog
 
+    def _choose_file(self, title: str, kinds: str, then: Callable[[str], None]) -> None:
+        dialog = self._browse(title, QFileDialog.FileMode.ExistingFile, then)
+        dialog.setNameFilters([kinds, "All files (*)"])
+        dialog.open()
+
+    def _choose_name(self, title: str, kinds: str, name: str, then: Callable[[str], None]) -> None:
+        """The dialog asks before an existing file is chosen."""
+        dialog = self._browse(title, QFileDialog.FileMode.AnyFile, then)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setNameFilter(kinds)
+        dialog.setDefaultSuffix(Path(name).suffix)
+        dialog.selectFile(name)
+        dialog.open()
+
+    def _beside_source(self, ending: str) -> str:
+        playback = self._model.playback
+        if playback.kind in ("file", "image", "folder") and "://" not in playback.spec:
+            return str(Path(playback.spec).parent / f"{Path(playback.spec).stem}-{ending}")
+        return f"quatsal-{ending}"
+
+    def _load_areas(self, path: str) -> None:
+        model = self._model
+        try:
+            areas = load_areas(path)
+        except SettingsError as error:
+            model.tell(Notice(str(error), "warning"))
+            return
+        model.edit_areas(lambda old: {**old, **areas})
+        if shot := model.shot:
+            outside = [name for name, area in areas.items() if not extent(area, shot.size)]
+            if outside:
+                model.tell(Notice(f"Outside the picture: {', '.join(outside)}", "warning"))
+
     def _load_preset(self, path: str) -> None:
         try:
             settings = load_preset(path)
@@ -116,9 +185,9 @@ class Dialogs:
             self._model.edit(lambda state: state.with_settings(settings))
             self._model.tell(Notice(f"Loaded {Path(path).name}"))
 
-    def _save_preset(self, path: str) -> None:
+    def _save(self, write: Callable[[str], None], path: str) -> None:
         try:
-            save_preset(self._model.state.settings, path)
+            write(path)
         except OSError as error:
             self._model.tell(Notice(str(error), "warning"))
         else:

@@ -1,25 +1,23 @@
-"""Takes each frame from the player, through the detectors, to the model and the recording."""
+"""Takes each frame from the player, through the detectors, to the model and to files."""
 
 import dataclasses
-import itertools
-from collections import deque
+from pathlib import Path
 from time import perf_counter
 
 import cv2
 import numpy as np
 
-from quatsal.drawing.heatmap import colors
-from quatsal.image.picture import Picture, Size
+from quatsal.arrays import Bytes
+from quatsal.image.picture import Size
 from quatsal.media.frame import Frame
 from quatsal.media.loop import FrameLoop
-from quatsal_app.qt.screen_fit import fit
 from quatsal_app.window.model.observed import Model
 from quatsal_app.window.model.state import WindowState
-from quatsal_app.window.model.updates import Shot
-from quatsal_app.window.work import quaternion
-from quatsal_app.window.work.pane_detector import PaneDetector
+from quatsal_app.window.model.updates import Viewport
+from quatsal_app.window.work.exporting import Export
 from quatsal_app.window.work.player import Player
-from quatsal_app.window.work.saving import Saver, compose
+from quatsal_app.window.work.renderer import Renderer, Sheet
+from quatsal_app.window.work.saving import Saver
 
 _POLL = 0.25
 
@@ -27,19 +25,19 @@ _POLL = 0.25
 class Engine:
     """Lives on the worker's thread."""
 
-    def __init__(self, model: Model, rate: float | None, size: Size | None) -> None:
+    def __init__(self, model: Model, sheet: Sheet, rate: float | None, size: Size | None) -> None:
         # Scaling waits for its slowest thread, so it only gets cores that decoding leaves free.
         cv2.setNumThreads(max(cv2.getNumberOfCPUs() // 4, 1))
-        self._model = model
+        self._model, self._sheet = model, sheet
         self.player = Player(model, rate, size)
         self._saver = Saver(model)
-        self._panes: list[PaneDetector] = []
-        self._rounds = itertools.count()
-        self._loop = FrameLoop(self.player, self._analyse, self._reset)
+        self._renderer = Renderer(sheet)
+        self._loop = FrameLoop(self.player, self._analyse, self._renderer.reset)
+        self._export: Export | None = None
         self._state = model.state
         self._mirrored = False
         self._mirror_image: Frame | None = None
-        self._tried: tuple[WindowState, Size] | None = None
+        self._tried: tuple[WindowState, Viewport] | None = None
         self._failed: object = None
         self._drawn: tuple[Frame, WindowState] | None = None
 
@@ -53,13 +51,16 @@ class Engine:
         try:
             if self.player.opened and (fresh or request != self._tried) and attempt != self._failed:
                 self._tried, self._failed, self._drawn = request, attempt, None
-                self._state = state
+                self._state, playback = state, self.player.playback
                 _, frame = self._loop.look()
-                self._model.publish(shot=self._draw(frame, state, viewport))
+                shot = self._renderer.draw(frame, state, playback.spec, viewport)
+                name = frame.name if playback.kind == "folder" else ""
+                shot = dataclasses.replace(shot, name=name, serial=self.player.offered)
+                self._model.publish(shot=shot)
                 self._failed, self._drawn = None, (frame, state)
                 if self._model.recording:
                     moment = fresh.captured if fresh else perf_counter()
-                    self._saver.write(self._compose(frame, state), moment)
+                    self._saver.write(self._for_file(frame, state), moment)
         finally:
             self.player.report()
 
@@ -67,61 +68,49 @@ class Engine:
         if self._model.recording:
             self._saver.stop()
         elif self._drawn:
-            self._saver.start(self._compose(*self._drawn))
+            self._saver.start(self._for_file(*self._drawn))
 
     def snapshot(self) -> None:
         if self._drawn:
-            self._saver.snapshot(self._compose(*self._drawn))
+            self._saver.snapshot(self._for_file(*self._drawn))
+
+    def save_crop(self, path: Path) -> None:
+        """Save the crop of the frame on show."""
+        if self._drawn:
+            picture = self._renderer.cropped(*self._drawn).picture
+            self._saver.save(picture, path, overwrite=True, inputs=self.player.files)
+
+    def export(self, path: Path, *, crop: bool) -> None:
+        """Start rendering the whole source, or its crop. Playing stops, to leave it the cores."""
+        if self.player.capture and not self._model.export:
+            self.player.capture.pause()
+            self._export = Export(self._model, self._sheet, self.player.reopen, path, crop=crop)
+
+    def stop_export(self) -> None:
+        if self._export:
+            self._export.stop()
 
     def close(self) -> None:
         try:
+            self.stop_export()
             self._saver.stop()
         finally:
             self.player.close()
 
-    def _reset(self) -> None:
-        for pane in self._panes:
-            pane.reset()
-
     def _analyse(self, frame: Frame) -> Frame:
         """Run every pane's detector, and return the frame as they saw it."""
-        state = self._state
-        mirrored = state.mirror and self.player.playback.kind == "camera"
+        mirrored = self._state.mirror and self.player.playback.kind == "camera"
         if mirrored:
             frame = self._mirror_image = self._mirror_image or _mirror(frame)
         if mirrored != self._mirrored:
             self._mirrored = mirrored
-            self._reset()
-        del self._panes[len(state.panes) :]
-        for settings in state.panes[len(self._panes) :]:
-            self._panes.append(PaneDetector(settings, self._panes[0] if self._panes else None))
-        # Whichever pane goes first finds the caches cold, and seems two or three times as slow.
-        # So they take turns, and that turn does not count toward a pane's latency.
-        turns = deque(zip(self._panes, state.panes, strict=True))
-        turns.rotate(next(self._rounds))
-        for place, (pane, settings) in enumerate(turns):
-            pane.analyse(frame, settings, timed=place > 0 or len(turns) == 1)
+            self._renderer.reset()
+        self._renderer.analyse(frame, self._state)
         return frame
 
-    def _draw(self, frame: Frame, state: WindowState, viewport: Size) -> Shot:
-        picture = fit(frame.picture, viewport)
-        pictures = [picture, *(picture.copy() for _ in self._panes[1:])]
-        selected = self._panes[state.selected].result(state)
-        return Shot(
-            views=tuple(
-                pane.view(state, own) for pane, own in zip(self._panes, pictures, strict=True)
-            ),
-            panels=quaternion.panels(selected) if state.inside else (),
-            ramp=colors(state.colormap)[None, :, ::-1].copy(),
-            size=frame.size,
-            name=frame.name if self.player.playback.kind == "folder" else "",
-            position=frame.position,
-            captured=frame.captured,
-            serial=self.player.offered,
-        )
-
-    def _compose(self, frame: Frame, state: WindowState) -> Picture:
-        return compose(frame, [pane.layer(state)[1] for pane in self._panes], state)
+    def _for_file(self, frame: Frame, state: WindowState) -> Bytes:
+        spec, viewport = self.player.playback.spec, self._model.viewport
+        return self._renderer.for_file(frame, state, spec, viewport)
 
 
 def _mirror(frame: Frame) -> Frame:

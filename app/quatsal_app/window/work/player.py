@@ -1,6 +1,8 @@
 """Opens sources and plays one. All but `wake` is for the worker's thread."""
 
 import threading
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from quatsal.errors import QuatsalError
@@ -48,6 +50,20 @@ class Player:
         self._supersede(opener)
         self._model.publish(opening="the camera" if spec is None else without_secrets(spec))
         opener.start()
+
+    @property
+    def files(self) -> Sequence[Path]:
+        return self.capture.source.files if self.capture else ()
+
+    @property
+    def reopen(self) -> Callable[[], Source]:
+        """Opens, for another reader, the source that is open now."""
+        return partial(open_source, self._spec, rate=self._rate, size=self._size)
+
+    def find_screens(self) -> None:
+        from quatsal.media.sources.screen import list_screens
+
+        self._model.publish(screens=tuple(list_screens()))
 
     def find_cameras(self) -> None:
         """Start looking. Some systems take seconds to answer."""
@@ -180,7 +196,7 @@ class Player:
         self._clear_source_notice()
         if greeting and not self._model.notice:  # such as that the stored settings were lost
             self._model.tell(greeting)
-        if playback.kind not in ("camera", "demo"):
+        if playback.kind not in ("camera", "demo", "screen"):
             self._model.edit(lambda state: state.with_recent(playback.spec))
 
     def _describe(self, spec: str, source: Source) -> Playback:

@@ -1,47 +1,18 @@
-"""Recordings and snapshots, drawn and encoded as `quatsal record` does it."""
+"""Recordings and snapshots."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-import cv2
-import numpy as np
 import platformdirs
 
-from quatsal.files.outputs import numbered, write_file
+from quatsal.files.outputs import numbered
 from quatsal.image.convert import to_bgr
 from quatsal.image.picture import Picture
-from quatsal.media.frame import Frame
-from quatsal.media.layout import Layout
+from quatsal.media.export.maps import write_image
 from quatsal.media.recorder import Recorder
-from quatsal.result.saliency import Saliency
 from quatsal_app.window.model.observed import Model
-from quatsal_app.window.model.state import WindowState
 from quatsal_app.window.model.updates import Notice, RecordingStatus
-
-_WIDEST_PANE = 960
-
-
-def compose(frame: Frame, results: Sequence[Saliency], state: WindowState) -> Picture:
-    """The frame at its own size under one result, or several side by side, each with a caption."""
-    layout = Layout(
-        style=state.style,
-        colormap=state.colormap,
-        opacity=state.opacity,
-        peaks=state.peak_count if state.peaks else 0,
-        boxes=state.regions,
-        caption=len(results) > 1,
-    )
-    if len(results) == 1:
-        return layout(frame.picture, results[0])
-    shrink = min(_WIDEST_PANE / max(frame.size), 1)
-    width, height = (max(round(side * shrink), 1) for side in frame.size)
-    picture = to_bgr(frame.picture, (width, height))
-    canvas = np.zeros(((len(results) + 1) // 2 * height, 2 * width, 3), np.uint8)
-    for index, result in enumerate(results):
-        top, left = index // 2 * height, index % 2 * width
-        canvas[top : top + height, left : left + width] = np.asarray(layout(picture, result))
-    return canvas
 
 
 class Saver:
@@ -53,8 +24,12 @@ class Saver:
         self._last: tuple[Picture, float] | None = None
 
     def snapshot(self, picture: Picture) -> None:
-        path = self._new_path(platformdirs.user_pictures_path(), ".png")
-        write_file(path, cv2.imencode(".png", to_bgr(picture))[1].tobytes())
+        self.save(picture, self._new_path(platformdirs.user_pictures_path(), ".png"))
+
+    def save(
+        self, picture: Picture, path: Path, *, overwrite: bool = False, inputs: Iterable[Path] = ()
+    ) -> None:
+        write_image(path, to_bgr(picture), overwrite=overwrite, inputs=inputs)
         self._saved(path)
 
     def start(self, picture: Picture) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from quatsal_app.window.model.updates import notice_of
 if TYPE_CHECKING:
     from quatsal.media.capture import Capture
     from quatsal_app.window.work.engine import Engine
+    from quatsal_app.window.work.renderer import Sheet
 
 
 class _Stopped(BaseException):
@@ -25,9 +27,13 @@ class Worker:
     """Any thread may call. Each call returns at once, and its outcome shows in the model."""
 
     def __init__(
-        self, model: Model, rate: float | None = None, size: tuple[int, int] | None = None
+        self,
+        model: Model,
+        sheet: Sheet,
+        rate: float | None = None,
+        size: tuple[int, int] | None = None,
     ) -> None:
-        self._model, self._request = model, (rate, size)
+        self._model, self._request = model, (sheet, rate, size)
         self._jobs: SimpleQueue[Callable[[Engine], object]] = SimpleQueue()
         self._engine: Engine | None = None
         self._stopping = False
@@ -62,6 +68,9 @@ class Worker:
     def find_cameras(self) -> None:
         self.ask(lambda engine: engine.player.find_cameras())
 
+    def find_screens(self) -> None:
+        self.ask(lambda engine: engine.player.find_screens())
+
     def toggle_playing(self) -> None:
         def toggle(capture: Capture) -> None:
             (capture.resume if capture.status in ("paused", "ended") else capture.pause)()
@@ -83,6 +92,15 @@ class Worker:
 
     def snapshot(self) -> None:
         self.ask(lambda engine: engine.snapshot())
+
+    def save_crop(self, path: str) -> None:
+        self.ask(lambda engine: engine.save_crop(Path(path)))
+
+    def export(self, path: str, *, crop: bool = False) -> None:
+        self.ask(lambda engine: engine.export(Path(path), crop=crop))
+
+    def stop_export(self) -> None:
+        self.ask(lambda engine: engine.stop_export())
 
     def _steer(self, command: Callable[[Capture], object]) -> None:
         self.ask(lambda engine: engine.player.capture and command(engine.player.capture))

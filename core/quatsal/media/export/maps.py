@@ -1,9 +1,10 @@
 """Maps as image files and NumPy arrays."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -27,23 +28,29 @@ class MapStyle:
     """Whether a video's drawn maps are kept from flickering."""
 
     def values(self, result: Saliency) -> Floats:
-        return result.grid if self.grid else result.resized()
+        return result.grid * np.float32(result.confidence) if self.grid else result.resized()
 
     def save(self, path: Path, frame: Frame, result: Saliency, *, overwrite: bool) -> None:
         """Write one map in the format of `path`'s extension, whole or not at all."""
         if path.suffix.lower() == ".npy":
             values = self.values(result)
-            data = _header(values.shape) + values.tobytes()
+            write_file(path, _header(values.shape) + values.tobytes(), overwrite=overwrite)
+        elif self.layout is None:
+            write_image(
+                path, cv2.convertScaleAbs(self.values(result), alpha=255), overwrite=overwrite
+            )
         else:
-            if self.layout is None:
-                pixels = cv2.convertScaleAbs(self.values(result), alpha=255)
-            else:
-                pixels = np.asarray(self.layout(frame.image, result))
-            encoded, buffer = cv2.imencode(path.suffix.lower(), pixels)
-            if not encoded:
-                raise OutputError(f"{path}: the picture is too large for this format")
-            data = buffer.tobytes()
-        write_file(path, data, overwrite=overwrite)
+            write_image(path, self.layout(frame.image, result), overwrite=overwrite)
+
+
+def write_image(path: Path, pixels: Any, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Write grey or BGR pixels in the format of `path`'s extension."""
+    if not cv2.haveImageWriter(f"a{path.suffix}"):
+        raise OutputError(f"{path}: a picture's name must end in .png, .jpg or the like")
+    encoded, buffer = cv2.imencode(path.suffix.lower(), pixels)
+    if not encoded:
+        raise OutputError(f"{path}: the picture is too large for this format")
+    write_file(path, buffer.tobytes(), overwrite=overwrite, inputs=inputs)
 
 
 class Stack(Writer):

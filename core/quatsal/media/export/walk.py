@@ -2,16 +2,15 @@
 
 import itertools
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from quatsal.errors import ImageError
-from quatsal.image.imagefile import image_size, read_image
+from quatsal.image.imagefile import read_image
 from quatsal.image.picture import Size
+from quatsal.media.album import for_each, threads_for
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.export.inputs import Input, gather
 from quatsal.media.export.table import Table
@@ -20,12 +19,8 @@ from quatsal.media.loop import Counter
 from quatsal.media.recording import is_whole
 from quatsal.media.sources.base import Source, SourceError
 from quatsal.media.sources.kinds import open_source
-from quatsal.parallel import usable_cores
 
 T = TypeVar("T")
-
-_PIXELS_AT_ONCE = 400_000_000
-"""Fewer threads work on very large photographs, as each pixel takes about 12 bytes."""
 
 
 class Walk:
@@ -122,24 +117,12 @@ class Walk:
     def _photographs(
         self, items: list[Input], photo: Callable[[Input, Frame], T], stop: threading.Event
     ) -> Iterator[T]:
-        """In order. Decoding, the kernels and encoding all release the GIL, so threads suffice."""
-
         def work(item: Input) -> T:
             return photo(item, Frame(read_image(item.spec), None, 0))
 
-        threads = self._jobs or _threads_for(items)
+        threads = self._jobs or threads_for([item.spec for item in items])
         waiting = itertools.takewhile(lambda _: not stop.is_set(), items)
-        running: deque[Future[T]] = deque()
-        with ThreadPoolExecutor(threads, "quatsal batch") as pool:
-            while True:
-                more = itertools.islice(waiting, 4 * threads - len(running))
-                running.extend(pool.submit(work, item) for item in more)
-                if not running:
-                    return
-                try:
-                    yield running.popleft().result()
-                except ImageError as error:
-                    self._report(str(error))
+        return for_each(work, waiting, threads, lambda error: self._report(str(error)))
 
     @contextmanager
     def _excerpt(self, item: Input, stop: threading.Event) -> Iterator[Excerpt]:
@@ -157,12 +140,3 @@ class Walk:
     def _report(self, problem: str) -> None:
         self.failed = True
         self._tell(problem)
-
-
-def _threads_for(items: list[Input]) -> int:
-    largest = 1
-    for item in items[:: len(items) // 32 + 1]:
-        with suppress(ImageError):
-            width, height = image_size(item.spec)
-            largest = max(largest, width * height)
-    return max(min(usable_cores(), len(items), _PIXELS_AT_ONCE // largest), 1)
