@@ -1,16 +1,14 @@
-import cv2
 import pytest
 
 from quatsal.media.sources import live
 from rigs import doubles
+from rigs.webcam import attached
 
 
 @pytest.fixture
-def webcam(monkeypatch):
-    camera = doubles.Webcam()
-    monkeypatch.setattr(cv2, "VideoCapture", camera)
-    yield camera
-    camera.awake.set()
+def webcam():
+    with attached() as camera:
+        yield camera
 
 
 @pytest.fixture
