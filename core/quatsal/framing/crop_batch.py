@@ -17,7 +17,7 @@ from quatsal.media.encoding.formats import QUALITY
 from quatsal.media.encoding.virtual_camera import VirtualCamera
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.export.inputs import Input
-from quatsal.media.export.table import Row, RowSink, head_of
+from quatsal.media.export.rows import Row, RowSink, head_of
 from quatsal.media.export.walk import Walk
 from quatsal.media.frame import Frame
 from quatsal.media.loop import Counter, Sink, drain

@@ -12,7 +12,7 @@ from quatsal.image.imagefile import IMAGE_SUFFIXES, opened, read_image
 from quatsal.image.picture import Box, Size
 from quatsal.media.encoding.formats import FORMATS
 from quatsal.media.export.inputs import Input
-from quatsal.media.export.table import split_outputs, suffix_of
+from quatsal.media.export.rows import split_outputs, suffix_of
 
 _VIRTUAL = "virtual"
 _MODES = {

@@ -10,7 +10,7 @@ from quatsal.media.export.destinations import Destinations
 from quatsal.media.export.frame_folder import FrameFolder
 from quatsal.media.export.inputs import Input
 from quatsal.media.export.maps import MapStyle, Stack
-from quatsal.media.export.table import Row, RowSink, head_of
+from quatsal.media.export.rows import Row, RowSink, head_of
 from quatsal.media.export.walk import Walk
 from quatsal.media.frame import Frame
 from quatsal.media.loop import Counter

@@ -9,7 +9,7 @@ from quatsal.image.imagefile import IMAGE_SUFFIXES
 from quatsal.media.encoding.formats import FORMATS
 from quatsal.media.export.frame_folder import frames_in
 from quatsal.media.export.inputs import Input
-from quatsal.media.export.table import split_outputs, suffix_of
+from quatsal.media.export.rows import split_outputs, suffix_of
 from quatsal.media.sources.kinds import open_source
 from quatsal.settings import choose
 

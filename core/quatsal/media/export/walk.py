@@ -13,7 +13,7 @@ from quatsal.image.picture import Size
 from quatsal.media.album import for_each, threads_for
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.export.inputs import Input, gather
-from quatsal.media.export.table import Table
+from quatsal.media.export.rows import Table
 from quatsal.media.frame import Frame
 from quatsal.media.loop import Counter
 from quatsal.media.recording import is_whole
