@@ -32,6 +32,8 @@ def measure() -> list[Figure]:
     return [
         Figure("Frames dropped at 1080p, 60 fps", found["dropped"], "%", at_most=1),
         Figure("Processor use meanwhile", found["playing_cpu"], "%", note="of one core"),
+        Figure("Frames dropped at 1080p, 60 fps, with gaze", found["gaze_dropped"], "%", at_most=1),
+        Figure("Processor use with gaze", found["gaze_playing_cpu"], "%", note="of one core"),
         Figure("Capture to paint at 720p, median", found["latency_median"], "ms"),
         Figure("Capture to paint at 720p, p99", found["latency_p99"], "ms", at_most=10),
         Figure("Longest stall on switching a setting", found["stall"], "ms", 30, note=found["at"]),

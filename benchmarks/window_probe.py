@@ -97,6 +97,11 @@ def _stall(window: MainWindow, switch: Callable[[], None]) -> float:
 def _probe(window: MainWindow, hd: str, full_hd: str) -> dict[str, object]:
     _play(window, full_hd, (1920, 1080))
     found: dict[str, object] = {**_drops(window)}
+    window.model.configure(algorithm="gaze")
+    wait_until(lambda: window.model.shot.views[0].settings.algorithm == "gaze")
+    wait(1)
+    found |= {f"gaze_{name}": value for name, value in _drops(window).items()}
+    window.model.configure(algorithm="qdct")
     _play(window, hd, (1280, 720))
     found |= _latency(window)
     stalls = [(_stall(window, switch), name) for name, switch in _switches(window)]

@@ -3,12 +3,14 @@ import http.server
 import shutil
 import threading
 
+import numba
 import pytest
 from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QApplication, QInputDialog
 
 from quatsal.media.sources.cameras import CameraInfo
+from quatsal.result.saliency import Saliency
 from quatsal_app.window.work import player, renderer
 from rigs.webcam import attached
 from tests.window.user import disc_picture
@@ -160,28 +162,43 @@ def test_a_source_that_hangs_holds_nothing_up(start, still, monkeypatch):
     assert not user.window.progress.isVisible()
 
 
-def test_compiling_shows_progress_in_a_window_that_still_answers(start, clip, monkeypatch):
-    import numba
-
-    user = start(clip)
+def test_compiling_for_a_first_picture_shows_a_card_and_holds_the_source(start, clip, monkeypatch):
     fresh, fit, seen = numba.njit(lambda: 1), renderer.fit, threading.Event()
-    statuses = []
 
     def slow_fit(*arguments):
         if not fresh.signatures:
             fresh()
-            statuses.append(user.window.worker._engine.player.capture.status)
             seen.wait(60)
         return fit(*arguments)
 
     monkeypatch.setattr(renderer, "fit", slow_fit)
+    user = start(clip, wait=False)
     card = user.window.progress
     user.until(lambda: card.isVisible() and "Compiling" in card.title.text())
-    assert "Kernel 1" in card.detail.text()
+    assert user.window.worker._engine.player.capture.status == "paused"
     QTimer.singleShot(0, seen.set)
-    user.until(card.isHidden)
-    user.settle()
-    assert (statuses, user.model.playback.status) == (["paused"], "playing")
+    user.until(lambda: card.isHidden() and user.model.playback.status == "playing")
+
+
+def test_the_picture_plays_on_while_a_new_setting_is_compiled(start, clip, monkeypatch):
+    fresh, regions, go_on = numba.njit(lambda: 1), Saliency.regions, threading.Event()
+
+    def slow_regions(result):
+        fresh()
+        go_on.wait(60)
+        return regions(result)
+
+    monkeypatch.setattr(Saliency, "regions", slow_regions)
+    user, cards = start(clip), []
+    user.model.observers.append(lambda field: field == "busy" and cards.append(user.model.busy))
+    user.model.change(regions=True)
+    user.until(lambda: "Preparing" in user.window.status.summary.text())
+    serial = user.model.shot.serial
+    user.until(lambda: user.model.shot.serial > serial + 2)
+    assert not user.view.marks.boxes
+    go_on.set()
+    user.until(lambda: user.view.marks.boxes and not user.model.preparing)
+    assert cards == []
 
 
 def test_an_unforeseen_fault_is_told_once_and_a_new_setting_goes_on(start, monkeypatch, capsys):

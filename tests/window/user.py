@@ -41,6 +41,7 @@ class User:
     def settle(self):
         """Wait for the worker, twice over: its first answer may change the layout."""
         catch_up(self.window.worker)
+        self.until(lambda: not self.model.preparing)
         catch_up(self.window.worker)
 
     def click(self, widget, **where):

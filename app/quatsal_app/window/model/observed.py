@@ -34,6 +34,8 @@ class Model:
         self.notice: Notice | None = None
         self.busy: tuple[str, str] | None = None
         """What the worker is waiting for: a title and a detail."""
+        self.preparing = False
+        """Whether a new setting waits for its kernels, while the picture plays on."""
         self.opening = ""
         """The name of a source that is being opened."""
         self.cameras: tuple[tuple[int, str], ...] = ()

@@ -43,7 +43,7 @@ class Status(QStatusBar):
         self._timer.setTimerType(Qt.TimerType.CoarseTimer)
         self._timer.timeout.connect(self._refresh)
         link.watch(self._schedule, "shot")
-        link.watch(self._refresh, "playback")
+        link.watch(self._refresh, "playback", "preparing")
 
     def _schedule(self) -> None:
         if not self._timer.isActive():
@@ -54,6 +54,7 @@ class Status(QStatusBar):
         words = [playback.status.capitalize() if playback.moving else ""]
         if shot:
             words += ["{} \N{MULTIPLICATION SIGN} {}".format(*shot.size), shot.name]
+        words += ["Preparing this view, once only…"] * self._model.preparing
         self.summary.setText("  ·  ".join(filter(None, words)))
         views = shot.views[self._model.state.selected :] if shot else ()
         self.figures["Frame rate"].setText(f"{rate:.0f} fps" if rate else "\N{EN DASH}")

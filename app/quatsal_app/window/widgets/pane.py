@@ -52,6 +52,9 @@ class Pane(QWidget):
         with QPainter(self) as painter:
             if not shot or self._index >= len(shot.views):
                 painter.fillRect(self.rect(), QColor(colors().stage))
+                if self._model.preparing:
+                    painter.setPen(QColor(colors().muted))
+                    painter.drawText(self.picture, Qt.AlignmentFlag.AlignCenter, "Preparing…")
                 return
             self._draw(painter, shot)
         self.painted.emit(shot)

@@ -54,7 +54,7 @@ class Stage(QWidget):
         self.setMinimumSize(320, 200)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Picture")
-        link.watch(self._refresh, "shot", "state", "busy", "opening", "area")
+        link.watch(self._refresh, "shot", "state", "busy", "opening", "area", "preparing")
         link.watch(self._follow_playback, "playback")
 
     def _refresh(self) -> None:

@@ -14,12 +14,18 @@ from quatsal.media.loop import FrameLoop
 from quatsal_app.window.model.observed import Model
 from quatsal_app.window.model.state import WindowState
 from quatsal_app.window.model.updates import Viewport
+from quatsal_app.window.work.compiling import Rehearsal
 from quatsal_app.window.work.exporting import Export
 from quatsal_app.window.work.player import Player
 from quatsal_app.window.work.renderer import Renderer, Sheet
 from quatsal_app.window.work.saving import Saver
 
 _POLL = 0.25
+_REHEARSED_FRAMES = 8
+
+
+class _Unprepared(BaseException):
+    """This frame, in this state, needs a kernel that is not compiled yet."""
 
 
 class Engine:
@@ -40,29 +46,70 @@ class Engine:
         self._tried: tuple[WindowState, Viewport] | None = None
         self._failed: object = None
         self._drawn: tuple[Frame, WindowState] | None = None
+        self._good: tuple[WindowState, int] | None = None
+        """The last state that could be drawn, and for which source."""
+        self._changing: tuple[Frame, WindowState] | None = None
+        self._rehearsal: Rehearsal | None = None
+        self._rehearsed: WindowState | None = None
 
     def turn(self) -> None:
         """Wait for a frame or a change, and draw it."""
         if fresh := self._loop.advance(_POLL):
             self._mirror_image = None
-        state, viewport = request = self._model.state, self._model.viewport
-        # What failed would fail on every frame, so it waits for a new setting or source.
-        attempt = state, self.player.opened
         try:
-            if self.player.opened and (fresh or request != self._tried) and attempt != self._failed:
-                self._tried, self._failed, self._drawn = request, attempt, None
-                self._state, playback = state, self.player.playback
-                _, frame = self._loop.look()
-                shot = self._renderer.draw(frame, state, playback.spec, viewport)
-                name = frame.name if playback.kind == "folder" else ""
-                shot = dataclasses.replace(shot, name=name, serial=self.player.offered)
-                self._model.publish(shot=shot)
-                self._failed, self._drawn = None, (frame, state)
-                if self._model.recording:
-                    moment = fresh.captured if fresh else perf_counter()
-                    self._saver.write(self._for_file(frame, state), moment)
+            if self.player.opened:
+                try:
+                    self._draw(fresh)
+                except _Unprepared as unprepared:
+                    self._rehearse(*unprepared.args)
         finally:
+            self._changing = None
+            self._model.publish(preparing=bool(self._rehearsal and self._rehearsal.running))
             self.player.report()
+
+    def meet_compiler(self) -> bool:
+        """Call this before a kernel is compiled. Returns whether there is a picture meanwhile.
+
+        If a new setting needs the kernel, this raises, and the old one plays on until it is ready.
+        """
+        if self._changing and self._changing[1] != self._rehearsed:
+            raise _Unprepared(*self._changing)
+        self.player.hold()
+        return self._good is not None and self._good[1] == self.player.opened
+
+    def _draw(self, fresh: Frame | None) -> None:
+        state, viewport, opened = self._model.state, self._model.viewport, self.player.opened
+        good = self._good[0] if self._good and self._good[1] == opened else None
+        if good and self._rehearsal and self._rehearsal.running:
+            state = good
+        # What failed would fail on every frame, so it waits for a new setting or source.
+        request, attempt = (state, viewport), (state, opened)
+        if not (fresh or request != self._tried) or attempt == self._failed:
+            return
+        if good and state != good and self._drawn:
+            self._changing = self._drawn[0], state
+        self._tried, self._failed, self._drawn = request, attempt, None
+        self._state, playback = state, self.player.playback
+        _, frame = self._loop.look()
+        shot = self._renderer.draw(frame, state, playback.spec, viewport)
+        name = frame.name if playback.kind == "folder" else ""
+        self._model.publish(shot=dataclasses.replace(shot, name=name, serial=self.player.offered))
+        self._failed, self._drawn, self._good, self._changing = None, (frame, state), attempt, None
+        if self._model.recording:
+            moment = fresh.captured if fresh else perf_counter()
+            self._saver.write(self._for_file(frame, state), moment)
+
+    def _rehearse(self, frame: Frame, state: WindowState) -> None:
+        def job() -> None:
+            renderer = Renderer(self._sheet)
+            for step in range(1 if frame.time is None else _REHEARSED_FRAMES):
+                again = dataclasses.replace(frame, time=None if frame.time is None else step / 30)
+                renderer.analyse(again, state)
+                renderer.draw(again, state, "", Viewport())
+
+        self._rehearsed, self._tried, self._failed = state, None, None
+        self._rehearsal = Rehearsal(job, self.player.wake)
+        self.player.wake()
 
     def toggle_recording(self) -> None:
         if self._model.recording:
@@ -96,6 +143,8 @@ class Engine:
             self._saver.stop()
         finally:
             self.player.close()
+            if self._rehearsal:
+                self._rehearsal.stop()
 
     def _analyse(self, frame: Frame) -> Frame:
         """Run every pane's detector, and return the frame as they saw it."""

@@ -49,6 +49,7 @@ class PaneDetector:
         if self._done == (frame, settings):
             return
         if not self._done or self._done[1] != settings or self._done[0].size != frame.size:
+            self._done = None  # what follows may be abandoned
             self._detector.configure(settings)
             self._steady.reset()
             self._follow = None

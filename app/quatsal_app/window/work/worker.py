@@ -19,10 +19,6 @@ if TYPE_CHECKING:
     from quatsal_app.window.work.renderer import Sheet
 
 
-class _Stopped(BaseException):
-    """Unwinds a long compilation when the window closes."""
-
-
 class Worker:
     """Any thread may call. Each call returns at once, and its outcome shows in the model."""
 
@@ -121,7 +117,7 @@ class Worker:
     def _run(self) -> None:
         self._model.publish(busy=("Starting", "Loading the libraries."))
         try:
-            from quatsal_app.window.work.compiling import watch_compiling
+            from quatsal_app.window.work.compiling import Stopped, watch_compiling
             from quatsal_app.window.work.engine import Engine
         except Exception as error:
             self._model.tell(notice_of(error))
@@ -129,7 +125,7 @@ class Worker:
         finally:
             self._model.publish(busy=None)
         self._engine = Engine(self._model, *self._request)
-        with suppress(_Stopped), watch_compiling(self._show_compiling):
+        with suppress(Stopped), watch_compiling(self._show_compiling):
             while not self._stopping:
                 while not self._jobs.empty():
                     self._attempt(self._jobs.get())
@@ -148,10 +144,14 @@ class Worker:
             self._model.publish(busy=None)
 
     def _show_compiling(self, module: str) -> None:
+        from quatsal_app.window.work.compiling import Stopped
+
         if self._stopping:
-            raise _Stopped
+            raise Stopped
         assert self._engine
-        self._engine.player.hold()
+        if self._engine.meet_compiler():
+            self._model.publish(preparing=True)
+            return
         self._compiled += 1
         detail = f"Kernel {self._compiled}: {module}\nThis happens once. Later starts are quick."
         self._model.publish(busy=("Compiling for this processor", detail))
