@@ -7,9 +7,10 @@ import numba
 import pytest
 from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent
-from PyQt6.QtWidgets import QApplication, QInputDialog
+from PyQt6.QtWidgets import QApplication, QInputDialog, QMenu
 
 from quatsal.media.sources.cameras import CameraInfo
+from quatsal.media.sources.cameras.modes import Mode
 from quatsal.result.saliency import Saliency
 from quatsal_app.window.work import player, renderer
 from rigs.webcam import attached
@@ -77,6 +78,32 @@ def test_the_first_camera_is_named_mirrored_and_found_again_when_lost(start, plu
     shot = user.model.shot
     plugged.plugged = True
     user.until(lambda: user.model.shot is not shot and not user.message)
+
+
+def test_a_cameras_modes_are_offered_and_another_than_was_asked_for_is_told(start, plugged):
+    sizes_and_rates = (640, 480, 30), (640, 480, 15), (320, 240, 30)
+    plugged.modes = [Mode(*mode, "bgr24") for mode in sizes_and_rates]
+    user = start("0")
+    assert "gives 320x240 at 30 fps, the nearest that it has to 320x180" in user.message
+    menu = user.window.menus.modes
+    menu.aboutToShow.emit()
+    large, small = menu.actions()
+    assert (large.text(), small.text(), small.isChecked()) == ("640x480", "320x240 at 30 fps", True)
+    menu.findChild(QMenu).actions()[1].trigger()
+    user.until(lambda: user.model.shot.size == (640, 480))
+    assert (user.model.playback.mode.rate, plugged.handles) == (15, 1)
+
+
+def test_the_screen_is_offered_and_says_where_it_cannot_work(start, still, monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    monkeypatch.setenv("XDG_SESSION_TYPE", "wayland")
+    user = start(still)
+    menu = user.window.menus.screens
+    menu.actions()[0].trigger()
+    user.until(lambda: "Wayland" in user.message)
+    user.model.publish(screens=((1366, 768),))
+    menu.actions()[2].trigger()
+    user.until(lambda: "screen:1:683,0,683,768" in user.message)
 
 
 def test_a_bad_file_is_a_message_with_ways_on(start, clip, tmp_path):

@@ -4,6 +4,7 @@ import ctypes
 import gc
 import platform
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from PyQt6.QtCore import QEventLoop, Qt, QTimer
 
 from quatsal.errors import SettingsError
+from quatsal.media.sources.base import SourceWarning
 from quatsal.settings import Settings
 from quatsal_app.interrupts import stop_requests
 from quatsal_app.window.main_window import MainWindow
@@ -61,7 +63,9 @@ def session(
     window = MainWindow(model, worker)
     if notice:
         model.tell(notice)
-    with _short_pauses(window):
+    # The window shows what a source has to say.
+    quiet = warnings.catch_warnings(action="ignore", category=SourceWarning)
+    with _short_pauses(window), quiet:
         window.show()
         worker.open(source)
         worker.start()

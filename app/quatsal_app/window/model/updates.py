@@ -13,6 +13,7 @@ from quatsal.media.sources.addresses import is_address
 if TYPE_CHECKING:
     from quatsal.arrays import Bytes, Floats
     from quatsal.drawing.marks import Box, Marks
+    from quatsal.media.sources.cameras.modes import Mode
     from quatsal.settings import Settings
     from quatsal_app.window.model.area_edits import Areas
 
@@ -54,6 +55,9 @@ class Playback(NamedTuple):
     seekable: bool = False
     duration: float | None = None
     rate: float | None = None
+    mode: Mode | None = None
+    """What a camera gives, of its `modes`."""
+    modes: tuple[Mode, ...] = ()
 
     @property
     def finite(self) -> bool:

@@ -1,5 +1,6 @@
 """The menu bar, and the menu of sources that the tool bar shares."""
 
+import itertools
 from functools import partial
 from pathlib import Path
 
@@ -30,7 +31,7 @@ class Menus:
     def __init__(
         self, link: Link, worker: Worker, dialogs: Dialogs, actions: Actions, window: QWidget
     ) -> None:
-        self._model, self._dialogs = link.model, dialogs
+        self._model, self._dialogs, self._worker = link.model, dialogs, worker
         self._actions = actions
         self.bar = QMenuBar(window)
         menus = {title: self._menu(title, names) for title, names in _MENUS.items()}
@@ -50,7 +51,11 @@ class Menus:
         self.sources.insertMenu(actions["file"], self.cameras)
         self.screens = self._menu("Open the scree&n", "")
         self.screens.setIcon(icon("screen"))
+        self.modes = self._menu("Camera &mode", "")
+        self.modes.aboutToShow.connect(self._list_modes)
+        link.watch(lambda: self.modes.setEnabled(bool(self._model.playback.modes)), "playback")
         for menu in menus["File"], self.sources:
+            menu.insertMenu(actions["file"], self.modes)
             menu.insertMenu(actions["file"], self.screens)
         self.screens.aboutToShow.connect(worker.find_screens)
         link.watch(self._list_screens, "screens")
@@ -77,6 +82,22 @@ class Menus:
             self._entry(self.cameras, name).triggered.connect(partial(self._open, str(index)))
         if not self._model.cameras:
             self._entry(self.cameras, "No camera found").setEnabled(False)
+
+    def _list_modes(self) -> None:
+        """Each size, with its rates in a menu of their own if it has several."""
+        for old in self.modes.findChildren(QMenu):
+            old.deleteLater()
+        self.modes.clear()
+        playback = self._model.playback
+        for size, group in itertools.groupby(playback.modes, lambda mode: mode.size):
+            modes, menu = list(group), self.modes
+            if modes[1:]:
+                self.modes.addMenu(menu := QMenu("{}x{}".format(*size), self.modes))
+            for mode in modes:
+                entry = self._entry(menu, str(mode))
+                entry.setCheckable(True)
+                entry.setChecked(str(mode) == str(playback.mode))
+                entry.triggered.connect(lambda _, m=mode: self._worker.open(playback.spec, m))
 
     def _list_screens(self) -> None:
         """Where there are none, choosing the screen says why it cannot be captured."""

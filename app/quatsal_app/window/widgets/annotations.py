@@ -108,6 +108,8 @@ def draw_legend(
     length = min(120, area.width() / 5)
     margin, height = (10, 24) if roomy else (7, 18)
     plate = QRectF(0, 0, left + length + right + 36, height)
+    if plate.width() + margin > area.width():
+        return
     plate.moveBottomLeft(area.bottomLeft() + QPointF(margin, -margin))
     bar = QRectF(plate.left() + left + 18, plate.center().y() - 3, length, 6)
     _plate(painter, plate, "")

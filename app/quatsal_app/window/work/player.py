@@ -11,7 +11,8 @@ from quatsal.media.capture import Capture
 from quatsal.media.frame import SLIDE_SECONDS, Frame
 from quatsal.media.sources.addresses import without_secrets
 from quatsal.media.sources.base import Source
-from quatsal.media.sources.cameras import list_cameras
+from quatsal.media.sources.cameras import CameraSource, list_cameras
+from quatsal.media.sources.cameras.modes import Mode
 from quatsal.media.sources.kinds import is_special, open_source
 from quatsal_app.window.model.observed import Model
 from quatsal_app.window.model.updates import Notice, Playback, notice_of
@@ -34,6 +35,8 @@ class Player:
         """How many sources have given a frame."""
         self.playback = Playback()
         self._spec = ""
+        self._modes: dict[str, Mode] = {}
+        """The mode that was last chosen for each camera."""
         self._held = self._new = False
         self._dropped = self._problems = 0
         self._first_epoch = self._epoch = 0
@@ -42,8 +45,10 @@ class Player:
         self._opener: threading.Thread | None = None
         self._arrival: tuple[str, Source, Notice | None] | None = None
 
-    def open(self, spec: str | None) -> None:
-        """Start opening `spec`; with None, the first camera or else the demo scene."""
+    def open(self, spec: str | None, mode: Mode | None = None) -> None:
+        """Start opening `spec`, a camera in `mode`; with None, a camera or else the demo."""
+        if spec and mode:
+            self._modes[spec] = mode
         if spec is not None and spec == self._spec and self.playback.kind == "camera":
             self._stop_capture()  # a camera serves one reader
         opener = threading.Thread(target=self._open, args=[spec], name="quatsal open", daemon=True)
@@ -70,7 +75,9 @@ class Player:
         threading.Thread(target=self._list_cameras, name="quatsal cameras", daemon=True).start()
 
     def _list_cameras(self) -> None:
-        found = tuple((camera.index, camera.name) for camera in list_cameras())
+        # One that has a problem goes last. A depth camera lists such a device first.
+        cameras = sorted(list_cameras(), key=lambda camera: camera.problem is not None)
+        found = tuple((camera.index, camera.name) for camera in cameras)
         self._model.publish(cameras=found)
 
     def wake(self) -> None:
@@ -165,6 +172,8 @@ class Player:
     def _source(self, spec: str) -> Source:
         if spec.isdecimal() and not self._model.cameras:
             self._list_cameras()  # for its name
+        if mode := self._modes.get(spec):
+            return open_source(spec, rate=mode.rate, size=mode.size)
         return open_source(spec, rate=self._rate, size=self._size)
 
     def _first_source(self) -> tuple[str, Source, Notice]:
@@ -194,6 +203,8 @@ class Player:
         self.capture = capture.start()
         self._model.publish(playback=playback)
         self._clear_source_notice()
+        if isinstance(source, CameraSource) and source.notice:
+            greeting = Notice(source.notice)
         if greeting and not self._model.notice:  # such as that the stored settings were lost
             self._model.tell(greeting)
         if playback.kind not in ("camera", "demo", "screen"):
@@ -214,9 +225,12 @@ class Player:
             spec = str(Path(spec).expanduser() if spec.startswith("~/") else Path(spec).absolute())
         rate = source.rate or (1 / SLIDE_SECONDS if kind == "folder" else None)
         moving = kind != "image"
-        return Playback(
+        playback = Playback(
             spec, name, kind, "starting", moving, source.seekable, source.duration, rate
         )
+        if isinstance(source, CameraSource):
+            return playback._replace(mode=source.mode, modes=source.modes)
+        return playback
 
     def _clear_source_notice(self) -> None:
         if (notice := self._model.notice) and notice.source is not None:

@@ -15,6 +15,7 @@ from quatsal_app.window.model.updates import notice_of
 
 if TYPE_CHECKING:
     from quatsal.media.capture import Capture
+    from quatsal.media.sources.cameras.modes import Mode
     from quatsal_app.window.work.engine import Engine
     from quatsal_app.window.work.renderer import Sheet
 
@@ -51,11 +52,11 @@ class Worker:
         """Wait for the end. The model's notice is then about a recording that was under way."""
         self._thread.join()
 
-    def open(self, spec: str | None) -> None:
+    def open(self, spec: str | None, mode: Mode | None = None) -> None:
         """Play a source; with None, the first camera or else the demo scene."""
         if spec and is_address(spec):
             self._addresses[without_secrets(spec)] = spec
-        self.ask(lambda engine: engine.player.open(spec))
+        self.ask(lambda engine: engine.player.open(spec, mode))
 
     def in_full(self, spec: str) -> str | None:
         """What opens a source that was shown as `spec`; None if it may lack a password."""
