@@ -1,4 +1,4 @@
-"""Stand-ins for the outside world: a scripted camera, and HTTP and RTSP servers on loopback."""
+"""Stand-ins for the outside world: HTTP and RTSP servers on loopback."""
 
 import io
 import re
@@ -12,7 +12,6 @@ from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import av
-import cv2
 from PIL import Image
 
 from rigs.clips import SIZE, numbered, tone
@@ -28,44 +27,6 @@ def until(condition, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.005)
     return value
-
-
-class Webcam:
-    """Called as `cv2.VideoCapture` is. It reports no rate, as many cameras do."""
-
-    def __init__(self):
-        self.plugged, self.size = True, SIZE
-        self.awake = threading.Event()
-        self.awake.set()
-        self.asked, self.attempts = {}, []
-        self.grabbed = self.decoded = self.handles = 0
-
-    def __call__(self, device, backend):
-        self.attempts.append((device, time.perf_counter()))
-        self.handles += self.plugged
-        return self
-
-    def isOpened(self):
-        return self.plugged
-
-    def set(self, key, value):
-        self.asked[key] = value
-
-    def get(self, key):
-        return self.asked.get(key, 0) if key == cv2.CAP_PROP_FPS else 0
-
-    def grab(self):
-        self.awake.wait()
-        time.sleep(0.01)
-        self.grabbed += 1
-        return self.plugged
-
-    def retrieve(self):
-        self.decoded += 1
-        return True, numbered(self.grabbed % 256, self.size)
-
-    def release(self):
-        self.handles -= 1
 
 
 def jpeg(index, **options):

@@ -1,5 +1,8 @@
 """v4l2loopback: as a camera with the formats that vivid lacks, and as the virtual camera."""
 
+import os
+import signal
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from fractions import Fraction
@@ -120,3 +123,29 @@ def test_another_program_sees_what_is_written_to_the_virtual_camera(loopback):
             camera.write(PICTURE)
     assert (camera.device, seen.result().shape) == (f"/dev/video{NUMBER}", PICTURE.shape)
     assert bars_of(seen.result()) == pytest.approx(BARS, abs=4)
+
+
+def test_crop_follows_a_camera_into_the_virtual_camera(vivid, loopback, run):
+    def is_fed():
+        time.sleep(1)  # asking takes the one processor from the crop
+        return "Video Capture" in kernel.control(NUMBER, "--info")
+
+    def watch():
+        try:
+            until(is_fed, kernel.PATIENCE)
+            return seen_by_opencv()
+        finally:
+            os.kill(os.getpid(), signal.SIGINT)
+
+    kernel.control(kernel.WEBCAM, "--set-ctrl", "osd_text_mode=2")
+    flags = "--aspect", "16:9", "--zoom", "2", "--resolution", "640x480", "--fps", "5"
+    with ThreadPoolExecutor() as pool:
+        seen = pool.submit(watch)
+        status, _, told = run("crop", kernel.WEBCAM, *flags, "-o", "virtual")
+    image = seen.result()
+    assert status == 0, told
+    assert image.shape[1] * 9 == image.shape[0] * 16
+    # Twice as close, it shows four of the eight bars, or three and parts of two more.
+    distances = abs(image[-4, :, None].astype(int) - BARS).max(axis=-1)
+    assert (distances.min(axis=-1) < 12).mean() > 0.8
+    assert np.ptp(distances.argmin(axis=-1)[distances.min(axis=-1) < 12]) in (3, 4)
