@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
@@ -60,7 +61,10 @@ def test_a_camera_with_only_one_format_gives_a_picture_that_outlives_it(loopback
         assert [camera.default.size for camera in list_cameras()] == [SIZE]
         with open_source(NUMBER) as source:
             frame = next(source)
-        until(lambda: not source._keeper.is_alive(), kernel.PATIENCE)
+        until(
+            lambda: not any("quatsal" in thread.name for thread in threading.enumerate()),
+            kernel.PATIENCE,
+        )
     assert bars_of(frame.image) == pytest.approx(BARS, abs=8)
 
 

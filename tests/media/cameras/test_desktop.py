@@ -12,6 +12,12 @@ from quatsal.media.sources.cameras.desktop import AVFoundationDevice, DirectShow
 from quatsal.media.sources.cameras.modes import Mode
 
 MICROPHONE = r"@device_cm_{33D9A762-90C8-11D0-BD43-00A0C911CE86}\wave_{1}"
+WINDOWS_DEVICES = [
+    *['"Lid"', " (none)", "\n", '  Alternative name "a"\n'],
+    *['"Desk (2)"', " (video", ")", "\n", '  Alternative name "b"\n'],
+    *['"Array"', " (none)", "\n", f'  Alternative name "{MICROPHONE}"\n'],
+    *['"Line"', " (audio", ")", "\n", '  Alternative name "c"\n'],
+]
 WINDOWS_MODES = [
     ' Pin "Capture" (alternative pin name "0")\n',
     *["  pixel_format=yuyv422", "  min s=640x480 fps=5 max s=640x480 fps=30", "\n"] * 2,
@@ -52,15 +58,15 @@ def ffmpeg(monkeypatch):
 
 def test_on_windows_one_bad_camera_hides_no_other(ffmpeg, monkeypatch, caplog):
     monkeypatch.setattr(cameras, "_system", lambda: DirectShowDevice)
-    ffmpeg.devices = [("a", "Lid", []), ("b", "Desk", ["video"]), (MICROPHONE, "Array", [])]
     ffmpeg.logs = {"video=a": ["Unable to BindToObject for a\n"], "video=b": WINDOWS_MODES}
+    ffmpeg.logs["none"] = WINDOWS_DEVICES
     lid, desk = cameras.list_cameras()
     assert "Privacy" in lid.problem
-    assert (desk.index, desk.default) == (1, Mode(1280, 720, 30, "mjpeg"))
+    assert (desk.index, desk.name, desk.default) == (1, "Desk (2)", Mode(1280, 720, 30, "mjpeg"))
     assert [(mode.width, mode.rate) for mode in desk.modes] == [
         *[(1280, 60.0002), (1280, 30), (1280, 10), (640, 30)]
     ]
-    assert ffmpeg.opened == [{"list_options": "true"}] * 2
+    assert ffmpeg.opened == [{"list_devices": "true"}, *[{"list_options": "true"}] * 2]
     assert (av.logging.get_level(), caplog.text) == (None, "")
 
 

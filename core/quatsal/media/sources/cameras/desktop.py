@@ -25,13 +25,15 @@ class DirectShowDevice(Device):
 
     @classmethod
     def scan(cls) -> Sequence[Device]:
-        # One that Windows will not let us inspect has no media types. It keeps its number.
+        # Not from `av.enumerate_input_devices`, which fails on a machine with no microphone.
+        log = _log_of("none", "dshow", list_devices="true")
+        # One that Windows will not let us inspect has the kind "none". It keeps its number.
         found = [
-            device
-            for device in av.enumerate_input_devices("dshow")
-            if device.media_types != ["audio"] and _MICROPHONES not in device.name.upper()
+            (name, path)
+            for name, kind, path in re.findall(r'"(.*)" \((.*)\)\s+Alternative name "(.*)"', log)
+            if kind != "audio" and _MICROPHONES not in path.upper()
         ]
-        return [cls(index, each.description, each.name) for index, each in enumerate(found)]
+        return [cls(index, *each) for index, each in enumerate(found)]
 
     def modes(self, rate: float | None = None, size: Size | None = None) -> list[Mode]:
         log = _log_of(f"video={self.address}", "dshow", list_options="true")

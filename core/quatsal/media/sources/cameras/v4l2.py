@@ -131,9 +131,9 @@ class V4L2Device(Device):
                 _buffer_type(node)
                 # The further nodes of a built-in device are stages of its image processor.
                 return first or not _ask(node, _CAPABILITIES)[0].startswith(b"platform:")
-        except PermissionError:
-            return first
-        except (OSError, SourceError):
+        except OSError as error:
+            return first and error.errno in (errno.EACCES, errno.EPERM, errno.EBUSY)
+        except SourceError:
             return False
 
     @contextmanager
@@ -221,10 +221,11 @@ def _rates(node: int, code: bytes, size: Size, asked: float | None) -> set[float
 
 
 def _blocking_descriptor(address: str) -> int:
-    """FFmpeg's own. Those that only ask, or that another reader has claimed, do not block."""
+    """FFmpeg's own. Those that ask, or that another reader has claimed, do not block."""
     for link in Path("/proc/self/fd").iterdir():
         with suppress(OSError):
-            if link.samefile(address) and os.get_blocking(int(link.name)):
+            flags = fcntl.fcntl(int(link.name), fcntl.F_GETFL) & (os.O_ACCMODE | os.O_NONBLOCK)
+            if flags == os.O_RDWR and link.samefile(address):
                 return int(link.name)
     raise SourceError(NOT_FOUND)
 
