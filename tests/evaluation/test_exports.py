@@ -152,3 +152,15 @@ def test_a_model_has_one_colour_in_every_chart(tmp_path):
     models = [set(colors[name]) for name in ("qdct", "pqft", "eigensr")]
     assert [len(each) for each in models] == [1, 1, 1]
     assert len(set.union(*models)) == 3
+
+
+def test_an_evaluation_shows_itself_briefly_and_in_a_notebook(study):
+    def model(image):
+        return image[..., 2]
+
+    model.__name__ = "<b>"
+    found = evaluate(study, model, metrics="nss")
+    score = f"{found.best.scores['nss'].mean:.4f}"
+    assert repr(found) == f"<Evaluation of 1 model on study; best: <b>, nss {score}>"
+    assert len(repr([found.dataset, *found.results])) < 80
+    assert f"&lt;b&gt;</th><td>{score}" in found._repr_html_()

@@ -6,8 +6,9 @@
 >>> found.best.scores["shuffled_auc"].mean  # doctest: +SKIP
 """
 
-from quatsal.evaluation.comparison import Evaluation, evaluate
+from quatsal.evaluation.comparison import evaluate
 from quatsal.evaluation.data.datasets import load_dataset
+from quatsal.evaluation.outcome import Evaluation
 from quatsal.evaluation.tuning import Tuning, tune
 
 __all__ = ["Evaluation", "Tuning", "evaluate", "load_dataset", "tune"]

@@ -18,6 +18,10 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def interval(self, sign: str = "") -> str:
+        """In words; with `sign` "+", for a difference."""
+        return "none" if np.isnan(self.low) else f"{self.low:{sign}z.4f} to {self.high:{sign}z.4f}"
+
 
 def estimate(series: Sequence[Doubles]) -> list[Estimate]:
     """The percentile bootstrap of each series of per-image values; NaN stands for no value.

@@ -1,14 +1,12 @@
-"""`evaluate`, and what it returns."""
+"""`evaluate`: scores models, and compares them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from os import PathLike
-from typing import Any
 
 import numpy as np
 
 from quatsal.errors import SettingsError
-from quatsal.evaluation.bootstrap import Estimate, estimate
+from quatsal.evaluation.bootstrap import estimate
 from quatsal.evaluation.contenders import (
     Candidate,
     Contender,
@@ -20,81 +18,12 @@ from quatsal.evaluation.contenders import (
 from quatsal.evaluation.data.datasets import Location, load_dataset
 from quatsal.evaluation.data.samples import Dataset, Doubles
 from quatsal.evaluation.metrics import METRICS
+from quatsal.evaluation.outcome import Evaluation, Result
 from quatsal.evaluation.scoring import Job, Progress, Scorer, check_sides, choose_metrics
 from quatsal.evaluation.truth import SIDES
 from quatsal.settings import Settings
 
 MAX_MODELS = 1000
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    """One model's scores. Every mapping is by metric, such as "shuffled_auc"."""
-
-    model: Contender
-    scores: Mapping[str, Estimate]
-    differences: Mapping[str, Estimate]
-    """The difference from the best model, paired image by image or clip by clip."""
-    per_image: Mapping[str, Doubles]
-    """In the order of the data set's samples. A clip's score is the mean of its frames'."""
-    curves: Mapping[str, Doubles]
-    """If asked for, the mean "roc" and "shuffled_roc" at `ROC_STEPS`."""
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def settings(self) -> Settings | None:
-        return self.model.settings
-
-    def as_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "settings": self.settings and self.settings.as_dict(),
-            **{metric: score.mean for metric, score in self.scores.items()},
-            "intervals": {metric: [s.low, s.high] for metric, s in self.scores.items()},
-            "difference_from_best": {metric: d._asdict() for metric, d in self.differences.items()},
-        }
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """The models' results in the order given, and the reference rows."""
-
-    dataset: Dataset
-    metrics: Sequence[str]
-    results: Sequence[Result]
-    references: Sequence[Result]
-    best: Result
-    """The best of `results` by the first of `metrics`."""
-    probes: Mapping[Settings, float]
-    """The first metric's mean for each of the extra settings asked for."""
-    warning: str | None = None
-    """Why the scores are in doubt, if they are."""
-
-    @property
-    def ranked(self) -> list[Result]:
-        """`results`, best first."""
-        name = self.metrics[0]
-        return sorted(self.results, key=lambda row: -METRICS[name].sign * row.scores[name].mean)
-
-    def as_json(self) -> list[dict[str, Any]]:
-        """One object for each model, complete in itself."""
-        shared = {
-            "best": self.best.name,
-            "references": {result.name: result.as_dict() for result in self.references},
-            "dataset": self.dataset.as_dict(),
-        }
-        return [_without_nan(result.as_dict() | shared) for result in self.results]
-
-
-def _without_nan(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nan(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_without_nan, value))
-    return None if isinstance(value, float) and np.isnan(value) else value
 
 
 def evaluate(

@@ -1,6 +1,5 @@
 """The report's charts and example pictures, each as a data URL."""
 
-import base64
 import io
 from collections.abc import Mapping, Sequence
 from warnings import catch_warnings
@@ -13,8 +12,9 @@ from matplotlib.figure import Figure
 
 from quatsal.arrays import Bytes, Floats
 from quatsal.drawing.heatmap import colors
-from quatsal.evaluation.comparison import Result
 from quatsal.evaluation.metrics import ROC_STEPS
+from quatsal.evaluation.outcome import Result
+from quatsal.reporting.page import data_url, jpeg_url
 
 Curves = Mapping[str, tuple[Sequence[float], Sequence[float], str]]
 """By label: x values, y values, and a colour."""
@@ -63,7 +63,7 @@ def _svg(axes: Axes) -> str:
     # With its text left as text, the browser's fonts draw any script.
     with rc_context({"svg.fonttype": "none"}), catch_warnings(action="ignore"):
         axes.figure.figure.savefig(file, format="svg", metadata={"Date": None})
-    return _url("image/svg+xml", file.getvalue())
+    return data_url("image/svg+xml", file.getvalue())
 
 
 def example(image: Bytes, saliency: Floats, fixations: Floats) -> tuple[str, str]:
@@ -78,12 +78,4 @@ def example(image: Bytes, saliency: Floats, fixations: Floats) -> tuple[str, str
         for radius, color in ((4, (0, 0, 0)), (3, (255, 255, 80))):
             for dot in dots:
                 cv2.circle(canvas, dot, radius, color, cv2.FILLED, cv2.LINE_AA)
-    return _jpeg(picture), _jpeg(heat)
-
-
-def _jpeg(picture: cv2.typing.MatLike) -> str:
-    return _url("image/jpeg", cv2.imencode(".jpg", picture)[1].tobytes())
-
-
-def _url(kind: str, data: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+    return jpeg_url(picture), jpeg_url(heat)

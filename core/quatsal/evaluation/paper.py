@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from quatsal.evaluation.bootstrap import Estimate
-from quatsal.evaluation.comparison import Evaluation
 from quatsal.evaluation.contenders import in_effect
-from quatsal.evaluation.tables import Rows
+from quatsal.evaluation.outcome import Evaluation
 from quatsal.registry import ALGORITHMS
+from quatsal.reporting.columns import Rows
 from quatsal.settings import COLOR_SPACES, Settings
 
 SPACES = ("lab", "yuv", "icopp", "rgb")

@@ -5,21 +5,20 @@
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.resources import files
 from typing import Any
 
-import jinja2
 import numpy as np
 from matplotlib import color_sequences
 from matplotlib.colors import to_hex
 
-from quatsal.evaluation import figures, tables
-from quatsal.evaluation.comparison import Evaluation, Result
+from quatsal.evaluation import figures
 from quatsal.evaluation.contenders import in_effect, name_of
 from quatsal.evaluation.metrics import METRICS
+from quatsal.evaluation.outcome import Evaluation, Result
 from quatsal.evaluation.paper import QUATERNION, PaperTable
 from quatsal.evaluation.scoring import Scorer
 from quatsal.evaluation.tuning import SIGMAS
+from quatsal.reporting.page import fill
 from quatsal.settings import COLOR_SPACES, Settings
 
 _WEIGHTS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.8, 1.5, 3)
@@ -85,14 +84,12 @@ class _Colors:
 
 def render(found: Evaluation, *, paper_table: bool = False) -> str:
     """The page's HTML. Charts whose curves or probes were not computed are left out."""
-    template = files("quatsal.evaluation").joinpath("report.html").read_text(encoding="utf-8")
     examples, colors = list(_examples(found)), _Colors(found)
-    return jinja2.Template(template, autoescape=True, trim_blocks=True).render(
+    return fill(
+        "evaluation/report.html",
         found=found,
         metric=METRICS[found.metrics[0]].label,
         paper=PaperTable(found) if paper_table else None,
-        means=tables.means(found),
-        comparison=tables.comparison(found),
         rocs=list(_roc_charts(found, colors)),
         sweeps=list(_sweep_charts(found, colors)),
         examples={"Best": examples[: len(examples) // 2], "Worst": examples[len(examples) // 2 :]},

@@ -4,7 +4,6 @@ import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
 import numpy as np
@@ -18,7 +17,7 @@ from quatsal.evaluation.truth import SIDES, GroundTruth, Scores
 from quatsal.image.imagefile import read_image
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.sources.kinds import open_source
-from quatsal.parallel import usable_cores
+from quatsal.parallel import in_order, usable_cores
 from quatsal.settings import choose
 
 Progress = Callable[[float, float | None], None]
@@ -85,9 +84,9 @@ class Scorer:
             }
             for _, metrics in jobs
         ]
-        pool = ThreadPoolExecutor(self._threads, "evaluate")
+        rows = in_order(score, range(len(samples)), self._threads)
         try:
-            for index, row in enumerate(pool.map(score, range(len(samples)))):
+            for index, row in enumerate(rows):
                 for table, scores in zip(tables, row, strict=True):
                     for name, value in scores.items():
                         if name not in _CURVES:
@@ -98,7 +97,7 @@ class Scorer:
                     progress(index + 1, len(samples))
         finally:
             stop.set()
-            pool.shutdown(cancel_futures=True)
+            rows.close()
         for table in tables:
             for name in table.keys() & _CURVES:
                 # A curve ends at 1, so its last sum is the number of images that had one.

@@ -9,6 +9,7 @@ import typer
 
 from quatsal.errors import SettingsError
 from quatsal.files.outputs import OutputError, check_outputs, write_file
+from quatsal.reporting import columns
 from quatsal.settings import DESCRIPTIONS, Settings
 from quatsal_app.cli import gaze_data
 from quatsal_app.cli.options import with_sweep
@@ -16,7 +17,7 @@ from quatsal_app.cli.progress import progress_bar
 from quatsal_app.cli.source_flags import Overwrite
 
 if TYPE_CHECKING:
-    from quatsal.evaluation.comparison import Evaluation
+    from quatsal.evaluation.outcome import Evaluation
 
 
 @with_sweep
@@ -84,7 +85,7 @@ def command(
     if per_image and not per_image.parent.is_dir():
         raise OutputError(f"{per_image}: there is no folder {per_image.parent}")
 
-    from quatsal.evaluation import paper, tables
+    from quatsal.evaluation import paper
     from quatsal.evaluation.comparison import evaluate
 
     dataset = gaze_data.read(
@@ -115,7 +116,7 @@ def command(
         )
     _print(found, paper_table, as_json, as_csv)
     if per_image:
-        _save(per_image, tables.as_csv(tables.per_image(found)), overwrite)
+        _save(per_image, columns.as_csv(found.image_records()), overwrite)
     if page:
         _save(page, render(found, paper_table=paper_table), overwrite)
 
@@ -126,18 +127,18 @@ def _save(path: Path, text: str, overwrite: bool) -> None:
 
 
 def _print(found: "Evaluation", as_paper: bool, as_json: bool, as_csv: bool) -> None:
-    from quatsal.evaluation import tables
+    from quatsal.evaluation.outcome import flat
     from quatsal.evaluation.paper import PaperTable
 
     table = PaperTable(found) if as_paper else None
     if as_json:
         print(json.dumps(table.records() if table else found.as_json(), indent=2))
     elif as_csv:
-        records = table.records() if table else tables.records(found)
-        print(tables.as_csv(list(map(tables.flat, records))), end="")
+        records = table.records() if table else found.records()
+        print(columns.as_csv(list(map(flat, records))), end="")
     elif table:
-        print(tables.aligned(table.rows(), str.ljust), "", *table.notes(), sep="\n")
+        print(columns.aligned(table.rows(), str.ljust), "", *table.notes(), sep="\n")
     else:
         if len(found.metrics) > 1:
-            print(tables.aligned(tables.means(found)), end="\n\n")
-        print(tables.aligned(tables.comparison(found)))
+            print(columns.aligned(found.means()), end="\n\n")
+        print(columns.aligned(found.ranking()))

@@ -67,7 +67,7 @@ def command(
 
 def _summary(tuning: "Tuning", dataset: "Dataset") -> str:
     from quatsal.evaluation.metrics import METRICS
-    from quatsal.evaluation.tables import aligned, interval
+    from quatsal.reporting.columns import aligned
 
     both = (tuning.start, tuning.settings)
     rows = [["", "Start", "Tuned"]]
@@ -80,5 +80,5 @@ def _summary(tuning: "Tuning", dataset: "Dataset") -> str:
     gain = tuning.gain
     return (
         f"{aligned(rows)}\n\nCross-validated gain ({tuning.folds} folds): {gain.mean:+z.4f}, "
-        f"95% interval {interval(gain, '+')}."
+        f"95% interval {gain.interval('+')}."
     ) + f"\nThese {dataset.noun}s do not show that tuning helps." * (gain.low <= 0)

@@ -9,9 +9,6 @@ from pathlib import Path
 
 from quatsal.evaluation.data.samples import DatasetError, some
 
-_VIDEOS = ".3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv .y4m"
-VIDEO_SUFFIXES = frozenset(_VIDEOS.split())
-
 
 class Catalog:
     """The files under a folder, at any depth, that have one of `suffixes` and are not in `ignore`.

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from quatsal.errors import SettingsError
-from quatsal.evaluation.data.catalog import VIDEO_SUFFIXES, Catalog
+from quatsal.evaluation.data.catalog import Catalog
 from quatsal.evaluation.data.clock import Clock, probe
 from quatsal.evaluation.data.placement import Placement
 from quatsal.evaluation.data.published import LAYOUTS, PublishedSet, RawStudy
@@ -21,12 +21,13 @@ from quatsal.evaluation.data.samples import (
     Dataset,
     DatasetError,
     Doubles,
+    GazeTimes,
     Sample,
-    Timeline,
     make_sample,
     some,
 )
 from quatsal.evaluation.data.study import COLUMNS, SUFFIXES, FixationTable, find_tables, read_study
+from quatsal.files.suffixes import VIDEO_SUFFIXES
 from quatsal.image.imagefile import IMAGE_SUFFIXES, image_size
 
 Location = str | PathLike[str]
@@ -191,7 +192,7 @@ def _clips(
     for path, scanpaths in matched.items():
         size, rate, duration = footage[path]
         spans = np.concatenate([clock.spans(each, footage[path]) for each in scanpaths])
-        timeline = Timeline(spans, clock.by_frame, rate, duration)
+        timeline = GazeTimes(spans, clock.by_frame, rate, duration)
         points = [placement.pixels(each[:, :2], size, study.coordinates) for each in scanpaths]
         samples.append(
             make_sample(catalog.name(path), path, size, points, study.left_out, timeline)
@@ -219,6 +220,10 @@ def _check(study: RawStudy, samples: Sequence[Sample], matched: Scanpaths) -> No
         raise DatasetError(
             f"{study.name}: {late:,} of {late + kept:,} fixations come after their video's end; "
             "count times from each video's start"
+        )
+    if not samples and not study.left_out["outside the picture"]:
+        raise DatasetError(
+            f"{study.name}: no row has {'a time and ' * bool(study.timing)}an x and a y"
         )
     if not samples:
         raise DatasetError(f"{study.name}: no fixation lies inside its picture; see --screen")

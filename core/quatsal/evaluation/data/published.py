@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 from quatsal.evaluation.data.headings import Coordinates
 from quatsal.evaluation.data.samples import Doubles
 from quatsal.image.imagefile import read_image
+from quatsal.parallel import in_order, usable_cores
 
 PIXELS_PER_DEGREE = {"Toronto": 22.0, "MIT1003": 35.0, "Kootstra": 35.0, "OSIE": 24.0}
 _SIENA = {"missing_circle", "roof_of_flowers", "wall_of_padlocks"}
@@ -73,11 +73,10 @@ def _toronto(file: Path) -> RawStudy:
 
 def _judd(folder: Path) -> RawStudy:
     files = sorted(folder.rglob("[!.]*_fixPts.*"))
-    with ThreadPoolExecutor(8) as pool:
-        # The marks are single white pixels, which JPEG has dimmed and ringed.
-        points = pool.map(lambda file: _marked(read_image(file)[..., 0] > 127), files)
-        names = (file.stem.removesuffix("_fixPts") for file in files)
-        scanpaths = dict(zip(names, points, strict=True))
+    # The marks are single white pixels, which JPEG has dimmed and ringed.
+    points = in_order(lambda file: _marked(read_image(file)[..., 0] > 127), files, usable_cores())
+    names = (file.stem.removesuffix("_fixPts") for file in files)
+    scanpaths = dict(zip(names, points, strict=True))
     return RawStudy("MIT1003", folder.with_name("ALLSTIMULI"), scanpaths, ordered=False)
 
 

@@ -33,7 +33,7 @@ class DatasetWarning(UserWarning):
 
 
 @dataclass(frozen=True, eq=False)
-class Timeline:
+class GazeTimes:
     """When each of a clip's points was looked at, and so which frames are scored against which."""
 
     spans: Doubles
@@ -87,7 +87,7 @@ class Sample:
     """(n, 2): x and y in pixels, with (0, 0) in the middle of the top left pixel."""
     subjects: NDArray[np.intp]
     """(n,): who made each fixation, numbered within this picture; all 0 if unknown."""
-    timeline: Timeline | None = None
+    timeline: GazeTimes | None = None
     """None for a picture."""
 
     @property
@@ -96,7 +96,7 @@ class Sample:
         return (self.points + 0.5) / self.size
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """The pictures, or the clips, that have fixations, and an account of what was left out."""
 
@@ -110,6 +110,9 @@ class Dataset:
     """Names that have fixations but no picture."""
     tables: Sequence[Path] = ()
     """The files that a user's own study was read from."""
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name}: {count(len(self.samples), self.noun)}>"
 
     def degree(self, sample: Sample) -> float:
         """One degree of visual angle, in the sample's pixels."""
@@ -186,7 +189,7 @@ def make_sample(
     size: tuple[int, int],
     scanpaths: Sequence[Doubles],
     left_out: Counter[str],
-    timeline: Timeline | None = None,
+    timeline: GazeTimes | None = None,
 ) -> Sample:
     """Join the subjects' (n, 2) scanpaths, counting in `left_out` the unusable points.
 

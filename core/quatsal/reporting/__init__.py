@@ -1,0 +1,1 @@
+"""What evaluations and analyses share to show their figures: text, CSV and web pages."""
