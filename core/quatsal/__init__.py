@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from quatsal.analysis.analyzing import analyze as analyze
     from quatsal.detector import Detector as Detector
     from quatsal.drawing.heatmap import overlay as overlay
     from quatsal.errors import QuatsalError as QuatsalError
@@ -31,6 +32,7 @@ _HOMES = {
     "Saliency": "result.saliency",
     "Settings": "settings",
     "YuvImage": "image.yuv",
+    "analyze": "analysis.analyzing",
     "crop": "framing.best_box",
     "detect_all": "media.album",
     "open_source": "media.sources.kinds",

@@ -15,7 +15,19 @@ from quatsal.errors import QuatsalError, SettingsError
 from quatsal.media.sources.addresses import secrets_of
 from quatsal_app.cli.source_flags import tell
 
-COMMANDS = ("view", "record", "map", "crop", "robot", "ros", "evaluate", "tune", "bench", "cameras")
+COMMANDS = (
+    "view",
+    "record",
+    "map",
+    "crop",
+    "analyze",
+    "robot",
+    "ros",
+    "evaluate",
+    "tune",
+    "bench",
+    "cameras",
+)
 """Each has a module `commands/NAME_command.py` with a function `command`."""
 
 _HELP = """Shows, live, what stands out and where a person would look.
