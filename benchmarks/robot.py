@@ -90,7 +90,7 @@ def measure() -> list[Figure]:
     for seed, photograph in enumerate(sorted(PHOTOGRAPHS.glob("*.jpg"))[:5]):
         scene = Scene(cv2.imread(str(photograph)), seed, size=(1280, 960))
         scene.add(lambda time: scenes.toward(time) * 18 if time > 3 else None)
-        robot = Robot(VirtualHead())
+        robot = Robot(VirtualHead(), Detector(DEFAULTS))
         for frame in scene.frames(6):
             start = perf_counter()
             robot.step(*frame)

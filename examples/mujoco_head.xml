@@ -9,6 +9,8 @@
              rgb1="0.36 0.38 0.42" rgb2="0.42 0.44 0.48"/>
     <material name="floor" texture="tiles" texrepeat="40 40"/>
   </asset>
+  <!-- The large floor would else push the near clipping plane metres into the room. -->
+  <statistic extent="10"/>
   <default>
     <geom contype="0" conaffinity="0"/>
     <joint armature="0.002"/>

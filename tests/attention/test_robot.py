@@ -189,7 +189,7 @@ def test_inhibition_is_local_and_decays():
 
 def test_a_longer_dwell_means_fewer_saccades():
     def saccades(dwell):
-        machine = Robot(VirtualHead(), attention=Attention(dwell=dwell))
+        machine = Robot(VirtualHead(), Detector(DEFAULTS), Attention(dwell=dwell))
         return len({step.target for step in steps(machine, scene_of(background=texture(2)), 3)})
 
     assert saccades(2) <= 2 < saccades(0.2)

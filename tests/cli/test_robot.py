@@ -2,6 +2,7 @@ import csv
 import os
 import signal
 import threading
+from itertools import islice
 
 import av
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 from quatsal.media.recorder import Recorder
+from quatsal_app.robot.session import Session
 from tests.attention.mock_camera import MockCamera, until
 from tests.displays import texture
 
@@ -76,6 +78,34 @@ def test_it_records_the_demo_and_overwrites_nothing(run, tmp_path):
     assert not log.exists()
 
 
+def test_the_clean_view_is_what_the_log_says_with_the_sound(run, data, tmp_path):
+    source, film, log = (
+        data / "clips" / "bigbuckbunny.mp4",
+        tmp_path / "view.mp4",
+        tmp_path / "g.csv",
+    )
+    flags = "--follow --clean --quality 95 --view 0.25 --duration 1 --no-window --log"
+    assert run("robot", source, *flags.split(), log, "-o", film)[0] == 0
+    rows = rows_of(log)
+    with av.open(film) as ours, av.open(source) as theirs:
+        assert float(ours.streams.audio[0].duration * ours.streams.audio[0].time_base) > 0.9
+        views = [frame.to_ndarray()[: frame.height] for frame in ours.decode(video=0)]
+        whole = next(islice(theirs.decode(video=0), len(views) - 1, None)).to_ndarray()
+    middle = float(rows[-1]["look_x"]), float(rows[-1]["look_y"])
+    assert (len(views), views[0].shape) == (len(rows), (180, 320))
+    assert np.abs(cv2.getRectSubPix(whole, (320, 180), middle).astype(int) - views[-1]).mean() < 2
+
+
+@pytest.mark.parametrize(
+    ("source", "algorithm"), [([], "qdct"), (["demo"], "qdct"), (None, "gaze")]
+)
+def test_real_footage_defaults_to_gaze(run, clip, monkeypatch, source, algorithm):
+    sessions = []
+    monkeypatch.setattr(Session, "run", lambda self, **_: sessions.append(self))
+    run("robot", *([clip] if source is None else source), "--no-window")
+    assert sessions[0].robot.detector.settings.algorithm == algorithm
+
+
 def test_the_source_is_never_its_own_log(run, clip):
     status, _, error = run("robot", clip, "--no-window", "--log", clip, "--overwrite")
     assert (status, "is an input" in error) == (1, True)
@@ -115,6 +145,8 @@ def test_a_visca_camera_turns_and_ctrl_c_stops_it(run, tmp_path):
         ("--view 2", "view must be from"),
         ("--fov nan", "fov must be from"),
         ("--pan-limits 10", "such as -45,45"),
+        ("--clean", "add -o FILE"),
+        ("--follow --dwell -1", "dwell must be from"),
         ("--fps 10", "need a SOURCE"),
         ("--steps 50", "only for a VISCA head"),
         ("demo --head onvif", "'virtual' or visca://"),

@@ -153,6 +153,12 @@ heard["turned"] = positions()
 until(lambda: at((0.5, -0.2)), lambda: send(joints=[0.5, -0.2], seen=False))
 heard["without images"] = positions()
 
+# An operator waits for a sign of life, and with nobody there goes home.
+set_parameter("follow", True)
+until(lambda: positions()[0] < 0.1, lambda: send(joints=[0.5, -0.2]))
+heard["following"] = [list(order.points[0].positions) for order in orders[-5:]]
+set_parameter("follow", False)
+
 until(lambda: not at((0.5, -0.2)), lambda: send(joints=[0.5, -0.2]))
 pause(25)  # more than half a second of them
 before = len(orders)

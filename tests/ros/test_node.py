@@ -63,7 +63,9 @@ def environments(folder):
 @pytest.fixture(scope="module")
 def heard(tmp_path_factory):
     ours, theirs = environments(tmp_path_factory.mktemp("ros"))
-    flags = "--sigma 0.03 --ros-args -r image:=/camera -p fov:=90 -p pan_joint:=yaw"
+    flags = (
+        "--algorithm qdct --sigma 0.03 --ros-args -r image:=/camera -p fov:=90 -p pan_joint:=yaw"
+    )
     command = [PYTHON, "-m", "quatsal_app", "ros", *flags.split(), "-p", "max_speed:=20"]
     before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup it would stay ignored
     with subprocess.Popen(command, env=ours, stderr=subprocess.PIPE, text=True) as node:
@@ -131,3 +133,8 @@ def test_the_head_is_held_where_it_is_when_images_stop_or_the_terminal_closes(he
 
 def test_nothing_is_sent_once_the_joint_states_have_stopped(heard):
     assert heard["orders without states"] == 0
+
+
+def test_it_can_be_told_to_follow_and_then_eases_home_from_an_empty_room(heard):
+    pans = [pan for pan, _ in heard["following"]]
+    assert 0.3 > pans[0] > pans[2] > pans[4] > 0

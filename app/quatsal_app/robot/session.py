@@ -6,13 +6,14 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from quatsal.attention import Robot, State, Step, VirtualHead
+from quatsal.attention import Robot, Step, VirtualHead
 from quatsal.attention.heads.interface import PATIENCE
 from quatsal.files.outputs import Output
 from quatsal.media.capture import Capture
+from quatsal.media.encoding.formats import QUALITY
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.frame import Frame
-from quatsal.media.loop import Counter, FrameLoop
+from quatsal.media.loop import Counter, FrameLoop, Sink
 from quatsal.media.recording import Film
 from quatsal.media.sources.base import Source
 from quatsal_app.robot.dashboard import Dashboard
@@ -36,6 +37,9 @@ class Session:
     output: Path | None = None
     overwrite: bool = False
     notify: Callable[[str], None] = lambda message: None
+    clean: bool = False
+    """Whether `output` gets the camera's view and the sound, and not the dashboard."""
+    quality: float = QUALITY
     paused: bool = False
     algorithm: str | None = None
     frames: int = field(default=0, init=False)
@@ -49,16 +53,18 @@ class Session:
         """Go to the source's end: in real time if there is a window, a camera or a real head."""
         robot, source = self.robot, self.source
         self._virtual = isinstance(robot.head, VirtualHead)
-        self._trail = Trail(robot) if show or self.output else None
+        self._trail = Trail(robot) if show or (self.output and not self.clean) else None
         self._show, self._capture = show, None
-        self._heading: object = None
         self._lost, self._excused = False, 0.0
         if show or source.live or not self._virtual:
             again = bool(show) and not (self.log or self.output or self.duration)
             self._capture = Capture(source, loop=again)
         excerpt = Excerpt(source, duration=self.duration, stop=self.stop, capture=self._capture)
         with ExitStack() as stack:
-            sinks = [stack.enter_context(sink) for sink in self._sinks(excerpt)]
+            sinks: list[Sink[Step]] = []
+            for sink in self._sinks(excerpt):
+                stack.enter_context(sink)
+                sinks.append(sink)
             if self._capture:
                 stack.enter_context(self._capture)
             stack.callback(robot.halt)
@@ -69,14 +75,15 @@ class Session:
         if self.log:
             output = Output(self.log, overwrite=self.overwrite, inputs=self.source.files)
             yield Log(output, self.robot.head)
-        if self.output and (trail := self._trail):
-            board = Dashboard()
+        if self.output:
+            trail, board = None if self.clean else self._trail, Dashboard()
             yield Film(
                 excerpt,
                 self.output,
-                lambda frame, step: board.draw(trail),
-                sound=False,
+                lambda frame, step: board.draw(trail) if trail else step.view,
+                sound=self.clean,
                 overwrite=self.overwrite,
+                quality=self.quality,
             )
 
     def _look(self, frame: Frame) -> Step:
@@ -88,9 +95,7 @@ class Session:
             robot.detector.configure(algorithm=self.algorithm)
         picture = self.toys.over(frame)
         step = robot.step(picture, frame.position if self._virtual else frame.captured)
-        target = robot.attention.target
-        self.saccades += step.state == State.SACCADE and target is not self._heading
-        self.frames, self._heading = self.frames + 1, target
+        self.frames, self.saccades = self.frames + 1, self.saccades + step.sets_off
         if self._trail:
             self._trail.add(picture, step)
             if self._show:

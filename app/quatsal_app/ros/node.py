@@ -13,10 +13,10 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
 
 from quatsal import Detector
-from quatsal.attention import Robot, Step
+from quatsal.attention import Attention, Follow, Robot, Step
 from quatsal.attention.heads.interface import PATIENCE
 from quatsal.errors import ImageError, SettingsError
-from quatsal.settings import Settings
+from quatsal.framing.follower import LOYALTY
 from quatsal_app.interrupts import stop_requests
 from quatsal_app.ros.images import picture_of
 from quatsal_app.ros.joints import JointHead, seconds
@@ -27,11 +27,11 @@ _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class SaliencyNode:
-    def __init__(self, node: Any, settings: Settings) -> None:
+    def __init__(self, node: Any, parameters: Parameters) -> None:
         self._node = node
         self._head = JointHead(node, lambda: self.robot.reset())
-        self.robot = Robot(self._head, Detector(settings))
-        self._parameters = Parameters(settings)
+        self.robot = Robot(self._head, Detector(parameters.settings))
+        self._parameters = parameters
         described = self._parameters.described()
         for name, (value, help) in described.items():
             about = ParameterDescriptor(description=help, dynamic_typing=True)
@@ -58,7 +58,9 @@ class SaliencyNode:
     def _apply(self, values: dict[str, Any]) -> None:
         self._parameters = new = self._parameters.changed(values)
         self.robot.detector.configure(new.settings)
-        self.robot.attention.dwell = new.dwell
+        if new.follow != isinstance(self.robot.attention, Follow):
+            self.robot.attention = Follow() if new.follow else Attention()
+        self.robot.attention.dwell = max(new.dwell, LOYALTY * new.follow)
         head = self._head
         head.fov, head.limits, head.lag = new.fov, new.limits, new.latency
         signs = 1 if new.invert_pan else -1, 1 if new.invert_tilt else -1
@@ -89,7 +91,7 @@ class SaliencyNode:
             self._maps.publish(message)
 
 
-def run(settings: Settings, arguments: list[str]) -> None:
+def run(parameters: Parameters, arguments: list[str]) -> None:
     """Spin until interrupted or terminated. The head is stopped on any way out."""
     # rclpy's own handlers would shut the context down before the stop could be published.
     try:
@@ -98,7 +100,7 @@ def run(settings: Settings, arguments: list[str]) -> None:
         raise SettingsError(f"ROS refused its arguments: {error}") from None
     try:
         node = rclpy.create_node("quatsal")
-        saliency = SaliencyNode(node, settings)
+        saliency = SaliencyNode(node, parameters)
         with stop_requests() as stop, saliency.robot:
             while not stop.is_set():
                 rclpy.spin_once(node, timeout_sec=0.1)

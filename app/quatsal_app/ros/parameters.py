@@ -23,6 +23,7 @@ class Parameters:
     max_speed: float = _parameter(Limits.speed, "Degrees a second.")
     latency: float = _parameter(0.15, "Seconds by which the head trails its commands.")
     dwell: float = _parameter(Attention().dwell, "The shortest fixation in seconds.")
+    follow: bool = _parameter(False, "Hold one subject calmly instead of exploring.")
     pan_joint: str = _parameter("pan", "Name of the pan joint.")
     tilt_joint: str = _parameter("tilt", "Name of the tilt joint.")
     invert_pan: bool = _parameter(False, "The pan joint is positive to the right.")

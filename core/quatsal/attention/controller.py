@@ -1,15 +1,15 @@
 """Decides where to look: winner-take-all with hysteresis, saccades, pursuit and rest."""
 
 import math
-from enum import StrEnum
 
 from quatsal.attention.evidence import Evidence
+from quatsal.attention.follow import Follow
 from quatsal.attention.geometry import Angles, Camera
 from quatsal.attention.heads.interface import Head, within
 from quatsal.attention.inhibition import Inhibition
 from quatsal.attention.movers import Mover, MoverFinder
 from quatsal.attention.places import WORTH_A_LOOK, PlaceMemory
-from quatsal.attention.target import Target
+from quatsal.attention.target import State, Target
 from quatsal.result.saliency import Saliency
 
 # Distances are shares of the field of view, so that a long lens behaves as a wide one does.
@@ -20,8 +20,10 @@ _SLOW = 0.05
 
 _SURE = 0.5
 """The confidence below which nothing stands out."""
-_DRAWS, _DRAWS_WHILE_TURNING, _HOLDS = 0.05, 0.14, 0.02
+_DRAWS, _DRAWS_WHILE_TURNING, _HOLDS = 0.04, 0.14, 0.01
 """The strength of motion that draws the eye, and that keeps it."""
+_WITHIN = 0.8
+"""The middle of a thing is no further from its edges than this share of its reach."""
 _SURVEY_EVERY = 0.1
 _LOYAL = 0.8
 """Seconds for which a mover keeps the eye from any other."""
@@ -29,14 +31,12 @@ _LINGER = 1.5
 """Seconds for which a mover that has paused is watched."""
 _BORED = 4.0
 """Seconds in which a mover's claim falls by e, or one that goes nowhere is given up."""
-
-
-class State(StrEnum):
-    REST = "rest"
-    FIXATION = "fixation"
-    SACCADE = "saccade"
-    PURSUIT = "pursuit"
-    STOPPED = "stopped"
+DWELL = 0.25
+"""The default. A new mover may cut short a dwell of this or less, and no longer one."""
+_NOVEL, _QUIETING, _QUIETEST = 10.0, 0.2, 15.0
+"""After so many seconds in a scene, fixations grow by so much a second, to so many seconds."""
+_AMONG_PEOPLE = 2.0
+"""The shortest look in seconds at a thing, or at a person, in a map that knows people."""
 
 
 class Attention:
@@ -44,12 +44,14 @@ class Attention:
 
     `dwell` is the shortest fixation in seconds. A rival must be `hysteresis` times as strong as the
     target, whose claim fades. Inhibition of return falls by a factor of e in `memory` seconds.
+    With the `gaze` algorithm, people come first, and are held as `Follow` holds them.
     """
 
-    def __init__(self, dwell: float = 0.25, hysteresis: float = 1.3, memory: float = 10.0) -> None:
+    def __init__(self, dwell: float = DWELL, hysteresis: float = 1.3, memory: float = 10.0) -> None:
         self.dwell = within("dwell", dwell, 0, 3600)
         self.hysteresis = within("hysteresis", hysteresis, 1, 100)
         self.inhibition = Inhibition(1, within("memory", memory, 0.1, 3600))
+        self._company = Follow(curious=True)
         self.reset()
 
     def reset(self) -> None:
@@ -57,6 +59,7 @@ class Attention:
         self.inhibition.spots = []
         self._places = PlaceMemory()
         self._tiresome: list[tuple[Mover, float]] = []
+        self._age, self._landed = 0.0, -math.inf
         self.release()
 
     def release(self) -> None:
@@ -64,6 +67,7 @@ class Attention:
         self.state = State.REST
         self.target: Target | None = None
         self._aim = self._anchor = Angles()
+        self._company.reset()
         self._suspect: Mover | None = None
         self._evidence, self._time = Evidence(), math.inf
         self._surveyed = self._rival_seen = self._since = self._due = -math.inf
@@ -72,29 +76,71 @@ class Attention:
         """Take in one frame. Gives the aim, inside the head's limits, or None to stand still."""
         elapsed, self._time = max(time - self._time, 0), time
         self.inhibition.radius = _SPOT * camera.fov
-        movers = MoverFinder(self._evidence(result, camera, time, head.jitter), result.grid, camera)
-        if self.target:
-            self._follow(self.target, movers, head, time, elapsed)
-            self._settle(self.target, camera, head, time)
+        self._age = 0 if result.cut else self._age + elapsed
+        evidence = self._evidence(result, camera, time, head.jitter)
+        self._people = result.settings.algorithm == "gaze"
+        if self.state == State.SACCADE:
+            self._landed = time
+        free = self.dwell <= DWELL or time - self._landed >= self.dwell
+        if aim := self._keep_company(result, camera, head, time, free=free):
+            return aim
+        movers = MoverFinder(evidence, result.grid, camera)
+        if target := self.target:
+            target.advance(time, elapsed, blind=self._evidence.blind)
+            moving = target.moving(time) and elapsed > 0
+            if moving and (seen := self._sighting(target, movers, result, camera)):
+                target.correct(seen, time, elapsed, head)
+            self._settle(target, camera, head, time)
         if (self.target and self.target.astray) or result.confidence >= _SURE:
-            winner = self._moving_winner(movers, camera, time)
-            if winner := winner or self._still_winner(result, camera, head, time):
-                self._choose(winner, camera, head, time)
+            if free:
+                winner = self._moving_winner(movers, camera, time)
+                if winner := winner or self._still_winner(result, camera, head, time):
+                    self._choose(winner, camera, head, time)
         elif self.state != State.SACCADE:
             self._rest()
         return self._steer(self.target, head, camera.fov) if self.target else None
 
+    def _keep_company(
+        self, result: Saliency, camera: Camera, head: Head, time: float, *, free: bool
+    ) -> Angles | None:
+        """The aim, if somebody is there. A small thing in flight is left to pursuit."""
+        company, target = self._company, self.target
+        if not company.target:
+            flying = target and target.moving(time) and self.state != State.FIXATION
+            if not free or (flying and target and target.mover.small):
+                company.reset()
+                return None
+        if not self._people and not company.target:
+            return None
+        company.dwell, had = max(self.dwell, _AMONG_PEOPLE), company.target
+        aim = company.update(result, camera, head, time)
+        if self._people and company.target:
+            self.state, self.target = company.state, company.target
+            self.inhibition.mark(company.target.position, time)
+            return aim
+        if had:
+            company.reset()
+            self._choose(
+                Target(head.limits.clip(Angles()), 0, time, unseen=True), camera, head, time
+            )
+        return None
+
     def _rest(self) -> None:
         self.state, self.target, self._places = State.REST, None, PlaceMemory()
 
-    def _follow(
-        self, target: Target, movers: MoverFinder, head: Head, time: float, elapsed: float
-    ) -> None:
-        target.advance(time, elapsed, blind=self._evidence.blind)
-        if target.moving(time) and elapsed > 0:
-            seen = movers.near(target.position)
-            if seen and seen.strength > _HOLDS:
-                target.correct(seen, time, elapsed, head)
+    def _sighting(
+        self, target: Target, movers: MoverFinder, result: Saliency, camera: Camera
+    ) -> Mover | None:
+        """Where a mover is now: the middle of all of it, or else of the edges that show it move."""
+        seen = movers.near(target.position)
+        if not seen or seen.strength <= _HOLDS:
+            return None
+        whole = MoverFinder(self._evidence.whole(), result.grid, camera).near(seen.angles)
+        if not whole or abs(whole.angles - seen.angles) > _WITHIN * whole.reach * camera.fov:
+            return seen
+        # Of a thing that has not yet moved by its own width, that shows only the front.
+        gone = abs(target.velocity) * self._evidence.looked_back
+        return seen._replace(angles=whole.angles) if gone > whole.reach * camera.fov else seen
 
     def _settle(self, target: Target, camera: Camera, head: Head, time: float) -> None:
         """End a saccade that has landed, and tell pursuit from fixation."""
@@ -118,7 +164,7 @@ class Attention:
         suspect, rival = self._suspect, movers.strongest(least, ignored)
         self._suspect = rival
         # One frame's flicker is not a mover: it must be there twice running.
-        if not rival or not suspect:
+        if not rival or not suspect or (self._people and not (rival.small and movers.alone(rival))):
             return None
         if abs(rival.angles - suspect.angles) > 1.2 * rival.reach * camera.fov:
             return None
@@ -129,6 +175,7 @@ class Attention:
             claim = held.value * self.hysteresis * math.exp((held.chosen + _LOYAL - time) / _BORED)
             if time - held.chosen < _LOYAL or not (new or rival.strength > claim):
                 return None
+        self._age /= 2
         self._places.forget(rival.angles, 2 * rival.reach * camera.fov)
         return Target(rival.angles, rival.strength, time, moved=time, reach=rival.reach)
 
@@ -140,7 +187,9 @@ class Attention:
             return None
         if target:
             watched = time - self._since
-            if watched < (_BORED if time - target.moved < _LINGER else self.dwell):
+            quiet = min(_QUIETING * (self._age - _NOVEL), _QUIETEST)
+            least = max(self.dwell, quiet, _AMONG_PEOPLE * self._people)
+            if watched < (_BORED if time - target.moved < _LINGER else least):
                 return None
             claim = target.value * self.hysteresis * math.exp(-watched / (self.dwell or 1e-3))
         self._surveyed = time

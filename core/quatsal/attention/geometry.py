@@ -42,6 +42,8 @@ class Camera:
     size: tuple[int, int]
     fov: float
     gaze: Angles
+    adrift: bool = False
+    """Whether the scene shifts otherwise than `gaze` says."""
     focal: float = field(init=False, repr=False)
     """In pixels."""
     center: tuple[float, float] = field(init=False, repr=False)
@@ -85,6 +87,20 @@ class Camera:
         scale = self.focal / depth
         return self.center[0] + right * scale, self.center[1] + below * scale
 
+    def chart(self, direction: Angles) -> complex:
+        """A direction as across + down * 1j on a flat chart of the scene, in about degrees."""
+        return complex(direction.pan, -direction.tilt)
+
+    def unchart(self, place: complex) -> Angles:
+        return Angles(place.real, -place.imag)
+
+    @property
+    def span(self) -> complex:
+        """The frame's size on that chart, at the scale of its middle."""
+        (x, y), middle = self.center, self.chart(self.gaze)
+        across, down = (self.chart(self.angles(*p)) - middle for p in ((x + 1, y), (x, y + 1)))
+        return complex(min(across.real * self.size[0], 360), down.imag * self.size[1])
+
     def sees(self, direction: Angles, margin: float = 0.0) -> bool:
         """Whether a direction is in the frame, by at least `margin` of its width and height."""
         shares = zip(self.pixel(direction), self.size, strict=True)
@@ -114,6 +130,13 @@ class Window(Camera):
     def pixel(self, direction: Angles) -> tuple[float, float]:
         right, below = self.flat(direction)
         return right - self.offset[0] + self.center[0], below - self.offset[1] + self.center[1]
+
+    def chart(self, direction: Angles) -> complex:
+        return complex(*self.flat(direction)) * math.degrees(1 / self.focal)
+
+    def unchart(self, place: complex) -> Angles:
+        slopes = math.radians(place.real), math.radians(-place.imag)
+        return Angles(*(math.degrees(math.atan(slope)) for slope in slopes))
 
     def flat(self, direction: Angles) -> tuple[float, float]:
         """A direction as pixels from the middle of the wide picture."""

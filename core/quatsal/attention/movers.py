@@ -15,6 +15,7 @@ _WINDOW = 2.2
 """The radius of the search around a mover, in reaches."""
 _SPREAD = 0.9
 _FAINT = 0.25
+_ALONE = 0.8
 
 
 class Mover(NamedTuple):
@@ -23,6 +24,10 @@ class Mover(NamedTuple):
     """From 0 to 1: how much moves there, and how far it stands out."""
     reach: float = REACH
     """How far it extends, as a share of the frame."""
+
+    @property
+    def small(self) -> bool:
+        return self.reach < 1.5 * REACH
 
 
 class MoverFinder:
@@ -50,6 +55,13 @@ class MoverFinder:
             strength[_around(*self._on_grid(other.angles), 2.5 * other.reach * self._side)] = 0
         _, most, _, peak = cv2.minMaxLoc(strength)
         return self._climb(*peak) if most >= at_least else None
+
+    def alone(self, mover: Mover) -> bool:
+        """Whether it is about all that moves, and not one of a crowd or part of a shimmer."""
+        if self._evidence is None:
+            return False
+        own = self._evidence[_around(*self._on_grid(mover.angles), 1.5 * mover.reach * self._side)]
+        return bool(own.sum() > _ALONE * self._evidence.sum())
 
     def _climb(self, x: float, y: float) -> Mover | None:
         if self._evidence is None:

@@ -5,11 +5,14 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Self
 
-from quatsal.attention.controller import Attention, State
+from quatsal.attention.controller import Attention
+from quatsal.attention.drift import Drift
+from quatsal.attention.follow import Follow
 from quatsal.attention.geometry import Angles, Camera
 from quatsal.attention.heads.interface import Head
 from quatsal.attention.heads.virtual import VirtualHead
 from quatsal.attention.rehearsal import rehearsal
+from quatsal.attention.target import State
 from quatsal.detector import Detector
 from quatsal.image.picture import Picture, size_of
 from quatsal.result.saliency import Saliency
@@ -18,6 +21,8 @@ from quatsal.settings import Settings
 DEFAULTS = Settings(algorithm="qdct", motion=2, sigma=0.028, stabilize=False)
 """A robot cares more for what moves than a viewer does, must tell neighbours apart, and knows from
 its head how its camera has turned."""
+PEOPLE = DEFAULTS.replace(algorithm="gaze")
+"""For real footage, in which the question is where a person would look."""
 _GAP = 2.0
 """Seconds between frames after which the target is let go."""
 
@@ -34,6 +39,8 @@ class Step:
     camera: Camera | None
     """Where it pointed; None while that is not known."""
     target: Angles | None
+    sets_off: bool = False
+    """Whether a saccade starts with this frame."""
 
 
 class Robot:
@@ -45,12 +52,16 @@ class Robot:
     """
 
     def __init__(
-        self, head: Head, detector: Detector | None = None, attention: Attention | None = None
+        self,
+        head: Head,
+        detector: Detector | None = None,
+        attention: Attention | Follow | None = None,
     ) -> None:
         self.head = head
-        self.detector = detector or Detector(DEFAULTS)
+        self.detector = detector or Detector(PEOPLE)
         self.attention = attention or Attention()
         self._time, self._located = -math.inf, False
+        self._drift = Drift()
         self._rehearsed: Settings | None = None
 
     def __enter__(self) -> Self:
@@ -77,6 +88,7 @@ class Robot:
         self.head.stop()
         self.attention.reset()
         self.detector.reset()
+        self._drift = Drift()
 
     def _step(self, picture: Picture, time: float) -> Step:
         if time < self._time:
@@ -89,21 +101,30 @@ class Robot:
             self.halt()
             self._rehearse(picture)
         view, camera = self.head.see(picture, time)
-        pose = None if camera is None or self.detector.settings.stabilize else camera.pose
-        result = self.detector(view, time, pose=pose)
+        stabilize = self.detector.settings.stabilize
+        if camera:
+            camera.adrift = stabilize and self._drift.found
+        result = self.detector(
+            view, time, pose=camera.pose if camera and not camera.adrift else None
+        )
+        if camera and stabilize:
+            self._drift.add(result, camera, time)
         # Only once: a head may be making its own small moves to find where it points.
         if self._located and camera is None:
             self.halt()
         self._located = camera is not None
         if camera is None:
             return Step(time, State.STOPPED, view, result, None, None)
-        if aim := ready and self.attention.update(result, camera, self.head, time):
+        attention = self.attention
+        was, before = attention.state, attention.target
+        if aim := ready and attention.update(result, camera, self.head, time):
             self.head.turn(aim, time)
         else:
             self.head.stop()
-        target = self.attention.target
+        state, target = attention.state, attention.target
+        sets_off = state == State.SACCADE and (state != was or target is not before)
         return Step(
-            time, self.attention.state, view, result, camera, target.position if target else None
+            time, state, view, result, camera, target.position if target else None, sets_off
         )
 
     def _rehearse(self, picture: Picture) -> None:

@@ -1,7 +1,8 @@
-"""The thing attended to, and how it moves."""
+"""The thing attended to, how it moves, and what the head is doing about it."""
 
 import math
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from quatsal.attention.geometry import Angles
 from quatsal.attention.heads.interface import Head
@@ -11,6 +12,14 @@ _RESPONSE = 0.11
 """The filter's time constant in seconds: shorter turns sooner, longer is steadier."""
 _COAST = 0.3
 """Seconds for which a mover that is not seen is taken to be moving still; twice that if blind."""
+
+
+class State(StrEnum):
+    REST = "rest"
+    FIXATION = "fixation"
+    SACCADE = "saccade"
+    PURSUIT = "pursuit"
+    STOPPED = "stopped"
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from quatsal.errors import QuatsalError, SettingsError
-from quatsal.media.encoding.formats import format_of
+from quatsal.media.encoding.formats import QUALITY, format_of
 from quatsal_app.cli import source_flags as flags
 from quatsal_app.cli.options import with_changes
 from quatsal_app.cli.progress import progress_bar
@@ -62,25 +62,37 @@ def command(
     steps: Annotated[
         float | None, _number("N", "VISCA motor steps per degree.", "measured")
     ] = None,
-    dwell: Annotated[float | None, _number("SECONDS", "The shortest fixation.", 0.25)] = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Hold one subject calmly instead of exploring.")
+    ] = False,
+    dwell: Annotated[
+        float | None, _number("SECONDS", "The shortest stay on a target.", "0.25; 3 with --follow")
+    ] = None,
     window: Annotated[bool, typer.Option(help="Without it, a file runs as fast as it can.")] = True,
     log: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Write a row for each frame.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Record the demo.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Record the dashboard.")
     ] = None,
+    clean: Annotated[
+        bool, typer.Option("--clean", help="Record just the camera's view instead, with sound.")
+    ] = False,
+    quality: flags.Quality = QUALITY,
     duration: flags.Duration = None,
     fps: flags.Fps = None,
     resolution: flags.Resolution = None,
     overwrite: flags.Overwrite = False,
 ) -> int:
-    """Turn a pan-tilt camera toward what stands out.
+    """Turn a pan-tilt camera toward people and what stands out.
 
-    Here --motion is 2 and --sigma is 0.028 by default.
+    Here the defaults are --algorithm gaze (qdct in the demo), --motion 2, --sigma 0.028 and
+    --no-stabilize.
     """
     if output:
         format_of(output)
+    elif clean:
+        raise SettingsError("--clean needs a file to record to: add -o FILE")
     if output and log and output.resolve() == log.resolve():
         raise SettingsError("--log and --output name the same file")
     seconds, size = flags.parse_span(None, duration)[1], flags.parse_resolution(resolution)
@@ -98,20 +110,33 @@ def command(
     if window:
         _start_qt()
 
-    from quatsal.attention import DEFAULTS, Attention, Robot
+    from quatsal.attention import DEFAULTS, PEOPLE, Attention, Follow, Robot
     from quatsal.detector import Detector
     from quatsal.files.outputs import check_outputs
     from quatsal_app.robot.session import Session
     from quatsal_app.robot.toys import Toys
 
-    mind = Detector(DEFAULTS, **changes), Attention(**_given(dwell=dwell))
+    detector = Detector(DEFAULTS if source in (None, "demo") else PEOPLE, **changes)
+    mind = detector, (Follow if follow else Attention)(**_given(dwell=dwell))
     with ExitStack() as stack:
         keep = stack.enter_context
         robot = keep(Robot(_head(None if virtual else head, fov, limits, options), *mind))
         opened, stop = keep(_open(source, fps, size)), keep(stop_requests())
         toys = Toys(visitors=not source)
         check_outputs(filter(None, (log, output)), overwrite=overwrite, inputs=opened.files)
-        session = Session(robot, opened, toys, stop, seconds, log, output, overwrite, _tell)
+        session = Session(
+            robot,
+            opened,
+            toys,
+            stop,
+            seconds,
+            log,
+            output,
+            overwrite,
+            _tell,
+            clean=clean,
+            quality=quality,
+        )
         if window:
             from quatsal_app.robot.robot_window import show
 

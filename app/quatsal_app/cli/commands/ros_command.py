@@ -15,6 +15,9 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[--ros-args ...]", help="ROS's own arguments, after all others."),
     ] = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Hold one subject calmly instead of exploring.")
+    ] = False,
 ) -> None:
     """Run as a ROS 2 node that points a pan-tilt head.
 
@@ -31,6 +34,7 @@ def command(
             "(https://docs.ros.org), run `source /opt/ros/<distribution>/setup.bash`, and install "
             "quatsal in a venv made by ROS's own Python with --system-site-packages"
         ) from None
-    from quatsal.attention import DEFAULTS
+    from quatsal.attention import PEOPLE
+    from quatsal_app.ros.parameters import Parameters
 
-    run(DEFAULTS.replace(**changes), ros_arguments or [])
+    run(Parameters(PEOPLE.replace(**changes), follow=follow), ros_arguments or [])

@@ -12,10 +12,11 @@ from quatsal.image.intake import as_pixels
 from quatsal.image.picture import Picture, size_of
 from quatsal.image.shrink import shrink
 from quatsal.image.yuv import YuvImage
-from quatsal.motion.matching import camera_shift
+from quatsal.motion.matching import match
 
 DELAYS = np.arange(0, 1.5, 0.01)
 _GRID = 48, 64
+_MIDDLE = np.array([31.5, 23.5, 1])
 _STILL = 0.003
 """A smaller shift between two frames, as a share of their width, tells nothing."""
 _ENOUGH, _AGREED = 6, 0.85
@@ -41,7 +42,10 @@ class VideoDelay:
         """Take in a frame. The reports are in motor steps."""
         now = time, green(picture, _GRID)
         last, self._last = self._last or now, now
-        across, down = camera_shift(last[1], now[1])[:2, 2] / _GRID[::-1]
+        if (step := match(last[1], now[1]).step) is None:
+            return
+        moved = step @ _MIDDLE
+        across, down = (moved / moved[2] - _MIDDLE)[:2] / _GRID[::-1]
         width, height = size_of(picture)
         shift = np.array([-across, down * height / width])
         if np.hypot(*shift) < _STILL:
