@@ -3,7 +3,7 @@
 from quatsal.framing.aspect import Aspect, box_around
 from quatsal.framing.best_box import best_box
 from quatsal.framing.follower import Follower
-from quatsal.framing.subject import Sight
+from quatsal.framing.scene import Sight
 from quatsal.image.picture import Box
 from quatsal.result.saliency import Saliency
 
