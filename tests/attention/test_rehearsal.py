@@ -36,8 +36,10 @@ class Camera(Still):
         world = worlds[number > 30].copy()
         cv2.circle(world, (330 + 2 * number, 270), 8, (0, 0, 255), -1)
         self._picture = view_from(world, *robot.head.place)
+        if number > 30:
+            self._picture[:30] = self._picture[-30:] = 0
         states.add(str(robot.attention.state))
-        if number > 40:
+        if number > 80:
             session.stop.set()
         threading.Event().wait(0.02)
         return super().read()

@@ -83,7 +83,7 @@ class SaliencyNode:
             target.point.x, target.point.y = step.camera.pixel(step.target)
             self._targets.publish(target)
         if self._maps.get_subscription_count():
-            heat = cv2.convertScaleAbs(step.result.resized(), alpha=255 * step.result.confidence)
+            heat = cv2.convertScaleAbs(step.result.resized(), alpha=255)
             height, width = heat.shape
             message = Image(header=header, height=height, width=width, encoding="mono8", step=width)
             # Any other sequence would be checked byte by byte, in Python.

@@ -11,7 +11,7 @@ from quatsal.attention.follow import Follow
 from quatsal.attention.geometry import Angles, Camera
 from quatsal.attention.heads.interface import Head
 from quatsal.attention.heads.virtual import VirtualHead
-from quatsal.attention.rehearsal import rehearsal
+from quatsal.attention.rehearsal import letterboxed, rehearsal
 from quatsal.attention.target import State
 from quatsal.detector import Detector
 from quatsal.image.picture import Picture, size_of
@@ -134,4 +134,5 @@ class Robot:
         understudy.reset()
         for frame in rehearsal(portrait=height > width):
             understudy.step(*frame)
+        detector(letterboxed())
         self._rehearsed = detector.settings

@@ -23,6 +23,7 @@ _GONE, _MISSED = 0.1, 0.6
 """A face that draws less than this share, so long, has left."""
 _LIFELESS = 30.0
 """What has not stirred for so long is furniture."""
+_FROZEN = 3.0
 _SETTLING = 1.0
 _ARMS = 0.7
 """What is in a cone of this slope below a subject is their hands."""
@@ -89,11 +90,10 @@ class Subject:
         if elapsed:
             self.velocity += (step / elapsed - self.velocity) * -math.expm1(-elapsed / _PACE)
 
-        # Somebody who was seen to walk here, and not to leave, is here whatever the map says.
+        # Who was seen to walk here, and not to leave, is here for a while whatever the map says.
+        walked = self._walked >= self._chosen and time - self._stirred < _FROZEN
         aside = abs(scaled(place - sight.middle, sight.size).real) > _ASIDE
-        gone = self._leaving or (
-            face.share < _GONE and (aside or scene.blank or self._walked < self._chosen)
-        )
+        gone = self._leaving or (face.share < _GONE and (aside or scene.blank or not walked))
         self._missing = self._missing + elapsed if gone and not figure else 0.0
         if self._missing > _MISSED or time - self._stirred > _LIFELESS:
             self.place, self.velocity = None, 0j
