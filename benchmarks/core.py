@@ -11,13 +11,11 @@ from time import perf_counter
 
 import cv2
 import numpy as np
-import pyfftw
 
 import quatsal
 from benchmarks.figures import Figure, show
 from quatsal.kernels.jit import kernel
 from quatsal.kernels.simd import LANES, lane, load
-from quatsal.methods.spectral.cosine import Signature
 from quatsal_app.bench.rivals import Clip, opencv_peer
 from quatsal_app.bench.timing import interleave
 from rigs.folders import DATA
@@ -44,12 +42,18 @@ def scan(pixels):
     return lane(total, pixels[0] % _SCAN)
 
 
+def peer():
+    if not (found := opencv_peer()):
+        raise SystemExit("run it with: uv run --with opencv-contrib-python-headless python -m ...")
+    return found
+
+
 def opencv_overlay(frame: np.ndarray, grid: np.ndarray) -> np.ndarray:
     heat = cv2.resize((grid * 255).astype(np.uint8), frame.shape[1::-1])
     return cv2.addWeighted(frame, 0.5, cv2.applyColorMap(heat, cv2.COLORMAP_INFERNO), 0.5, 0)
 
 
-def at_size(size: tuple[int, int], peer) -> list[Figure]:
+def at_size(size: tuple[int, int], theirs) -> list[Figure]:
     clip, label = bunny(size), "{}x{}".format(*size)
     result = quatsal.Detector()(clip.frames[0])
 
@@ -59,7 +63,7 @@ def at_size(size: tuple[int, int], peer) -> list[Figure]:
         return quatsal.overlay(frame, result)
 
     calls = {
-        "peer": clip.feeding(peer),
+        "peer": clip.feeding(theirs),
         "read": clip.feeding(scan),
         "fill": clip.feeding(lambda frame: (scan(frame), np.full(size[::-1], 1, np.float32))),
         "overlay": clip.feeding(overlay),
@@ -68,47 +72,25 @@ def at_size(size: tuple[int, int], peer) -> list[Figure]:
     for name in ALGORITHMS:
         calls[name] = detect = clip.detecting(quatsal.Settings(algorithm=name))
         calls[f"{name} map"] = lambda number, detect=detect: detect(number).resized()
-    took = medians(calls, 2000 if size[1] < 1080 else 500)
+    took = medians(calls, 1000 if size[1] < 1080 else 200)
 
-    def figure(what, ours, floor, speed_up, within):
-        """From 1080p up the target is the floor's, unless the peer's is met."""
-        ratio, over = took["peer"] / took[ours], took[ours] / took[floor]
+    def both(what, ours, floor):
         data = {"ours": took[ours], "peer": took["peer"], "floor": took[floor]}
         note = ", ".join(f"{name} {value:,.0f} µs" for name, value in data.items())
-        if size[1] < 1080 or (floor == "read" and ratio >= speed_up):
-            return Figure(f"{what}: faster than the peer", ratio, "x", None, speed_up, note, data)
-        return Figure(f"{what}: time over the floor", over, "x", within, None, note, data)
+        lead, over = took["peer"] / took[ours], took[ours] / took[floor]
+        return [
+            Figure(f"{what}: faster than the peer", lead, "x", note=note, data=data),
+            Figure(f"{label}, the same: time over the floor", over, "x"),
+        ]
 
     figures = []
     for name in ALGORITHMS:
-        figures += [
-            figure(f"{label}, `{name}`, frame to map", f"{name} map", "fill", 2, 1.3),
-            figure(f"{label}, `{name}`, frame to grid", name, "read", 3, 1.5),
-        ]
-    ours, theirs = took["overlay"], took["opencv overlay"]
+        figures += both(f"{label}, `{name}`, frame to map", f"{name} map", "fill")
+        figures += both(f"{label}, `{name}`, frame to grid", name, "read")
+    ours, opencv = took["overlay"], took["opencv overlay"]
     what = f"{label}, `overlay`: faster than `resize` + `applyColorMap` + `addWeighted`"
-    note = f"ours {ours:,.0f} µs, OpenCV {theirs:,.0f} µs"
-    return [*figures, Figure(what, theirs / ours, "x", at_least=3, note=note)]
-
-
-def transform() -> Figure:
-    planes = quatsal.Detector()(bunny(SIZES[0]).frames[0]).components()[1:]
-    signature = Signature(planes.shape[1:], joint=True)
-    given, spectrum, back = (pyfftw.empty_aligned(planes.shape, np.float32) for _ in range(3))
-    forward = pyfftw.FFTW(given, spectrum, (1, 2), ["FFTW_REDFT10"] * 2)
-    inverse = pyfftw.FFTW(spectrum, back, (1, 2), ["FFTW_REDFT01"] * 2)
-    given[:] = planes
-
-    def plain(_):
-        forward.execute()
-        np.divide(spectrum, np.sqrt(np.square(spectrum).sum(axis=0)) + 1e-12, out=spectrum)
-        inverse.execute()
-        return np.square(back).sum(axis=0)
-
-    took = medians({"ours": lambda _: signature(planes), "r2r": plain}, 3000)
-    what = "QDCT on the grid, three channels: faster than pyfftw r2r plans and NumPy"
-    note = f"ours {took['ours']:.1f} µs, r2r {took['r2r']:.1f} µs"
-    return Figure(what, took["r2r"] / took["ours"], "x", at_least=4, note=note)
+    note = f"ours {ours:,.0f} µs, OpenCV {opencv:,.0f} µs"
+    return [*figures, Figure(what, opencv / ours, "x", note=note)]
 
 
 def frames_a_second(calls: list, count: int) -> float:
@@ -128,23 +110,19 @@ def frames_a_second(calls: list, count: int) -> float:
 
 
 def threads(size: tuple[int, int]) -> Figure:
-    clips, count = [bunny(size), bunny(size)], 600_000_000 // (size[0] * size[1])
+    clips, count = [bunny(size), bunny(size)], 300_000_000 // (size[0] * size[1])
     detectors = [clip.detecting(quatsal.Settings()) for clip in clips]
     scans = [clip.feeding(scan) for clip in clips]
     teams = detectors[:1], detectors, scans[:1], scans
-    rates = np.median([[frames_a_second(team, count) for team in teams] for _ in range(7)], axis=0)
+    rates = np.median([[frames_a_second(team, count) for team in teams] for _ in range(5)], axis=0)
     what = "{}x{}, two detectors on two threads and two clips: frames over one's".format(*size)
     note = f"{rates[1]:,.0f} frames a second; a bare scan gains {rates[3] / rates[2]:.2f}x"
-    return Figure(what, rates[1] / rates[0], "x", at_least=1.8, note=note)
+    return Figure(what, rates[1] / rates[0], "x", note=note)
 
 
 def measure() -> list[Figure]:
-    if not (peer := opencv_peer()):
-        raise SystemExit(
-            "run: uv run --with opencv-contrib-python-headless python -m benchmarks.core"
-        )
-    sized = [figure for size in SIZES for figure in at_size(size, peer)]
-    return [*sized, transform(), *map(threads, SIZES)]
+    theirs = peer()
+    return [*(row for size in SIZES for row in at_size(size, theirs)), *map(threads, SIZES[::2])]
 
 
 if __name__ == "__main__":

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from quatsal.arrays import Shape
 from quatsal.errors import SettingsError
+from quatsal.image.bars import find_bars
 from quatsal.image.intake import ImageLike, as_pixels
 from quatsal.image.levels import leveled
 from quatsal.image.picture import Box
 from quatsal.image.pixels import ORDERS, Pixels
-from quatsal.image.shrink import shrink
-from quatsal.image.view import View, find_view, part_of, screenfuls
+from quatsal.image.view import Outlook, find_view, part_of, screenfuls
 from quatsal.image.yuv import YuvImage
 from quatsal.motion.history import History
 from quatsal.motion.warp import pose_on_grid
@@ -27,7 +27,8 @@ from quatsal.wording import as_arguments
 _Frame = Pixels | YuvImage
 _Histories = defaultdict[int, History]
 """One for each screenful."""
-_PLAIN = View()
+_PLAIN = Outlook()
+_BYTES = np.dtype(np.uint8)
 
 
 class Detector:
@@ -59,6 +60,8 @@ class Detector:
         self.order = choose("order", order, ORDERS)
         self._settings = Settings()
         self._pipelines: dict[Shape, Pipeline] = {}
+        self._usual: tuple[tuple[int, ...], Pipeline] | None = None
+        """The shape of the last frame, if it was seen whole, and its pipeline."""
         self.reset()
         self.configure(settings, **changes)
 
@@ -74,12 +77,12 @@ class Detector:
         if changes:
             settings = settings.replace(**changes)
         if settings != self._settings:
-            self._settings, self._pipelines = settings, {}
+            self._settings, self._pipelines, self._usual = settings, {}, None
 
     def reset(self) -> None:
         """Forget the stream's history."""
         self._histories: _Histories = defaultdict(History)
-        self._view: View | None = None
+        self._view: Outlook | None = None
 
     def __call__(
         self, image: ImageLike, time: float | None = None, *, pose: ArrayLike | None = None
@@ -98,23 +101,41 @@ class Detector:
             For a camera that turns: the 3x3 homography from any fixed reference to this frame's
             pixels, such as intrinsics @ rotation. Its turning is then not taken for motion.
         """
-        frame = image if isinstance(image, YuvImage) else as_pixels(image, self.order)
         if time is not None and not math.isfinite(time):
             raise SettingsError(f"time must be a finite number of seconds, not {time}")
+        # At a camera's pace each step of Python costs a microsecond, so a frame like the last is
+        # spared all that cannot have changed.
+        if (
+            (usual := self._usual)
+            and type(image) is np.ndarray
+            and image.shape == usual[0]
+            and image.dtype is _BYTES
+            and find_bars(image, 0.0, None) is None
+        ):
+            return self._piece(image, usual[1], time, pose, self._histories, 0)
+
+        frame = image if isinstance(image, YuvImage) else as_pixels(image, self.order)
         held = None if time is None else self._view
         view, pixels = find_view(frame, time or 0.0, held)
-        if time is None:
-            return self._whole(pixels, view, None, None, self._histories)
         before, now = held or _PLAIN, view or _PLAIN
-        if view is held or (before.levels, before.box) == (now.levels, now.box):
+        if time is None or view is held or (before.levels, before.box) == (now.levels, now.box):
             result = self._whole(pixels, view, time, pose, self._histories)
         else:
             result = self._change_view(frame, pixels, view, time, pose)
-        self._view = view
+        if time is not None:
+            self._view = view
+        whole = view is None and self._view is None and self._pipelines.get(result.grid.shape)
+        long = screenfuls(result.frame_size, self._settings.size)
+        self._usual = (pixels.shape, whole) if whole and not long else None
         return result
 
     def _change_view(
-        self, frame: _Frame, pixels: _Frame, view: View | None, time: float, pose: ArrayLike | None
+        self,
+        frame: _Frame,
+        pixels: _Frame,
+        view: Outlook | None,
+        time: float,
+        pose: ArrayLike | None,
     ) -> Saliency:
         """The past is of no use in the new view, but in the old it still tells motion and cuts."""
         histories: _Histories = defaultdict(History)
@@ -130,7 +151,7 @@ class Detector:
     def _whole(
         self,
         pixels: _Frame,
-        view: View | None,
+        view: Outlook | None,
         time: float | None,
         pose: ArrayLike | None,
         histories: _Histories,
@@ -143,49 +164,51 @@ class Detector:
             bare = self._whole(part_of(pixels, box), None, time, _moved(pose, box), histories)
             result = between_bars(bare, box, size, shape)
         elif long:
+            pipeline = self._pipeline(long.piece)
             parts = [
-                self._piece(part_of(pixels, box), long.piece, time, _moved(pose, box), histories, i)
+                self._piece(part_of(pixels, box), pipeline, time, _moved(pose, box), histories, i)
                 for i, box in enumerate(long.boxes)
             ]
             result = joined(parts, long, size)
         else:
-            result = self._piece(pixels, shape, time, pose, histories, 0)
+            result = self._piece(pixels, self._pipeline(shape), time, pose, histories, 0)
         if view:
             result._levels = view.levels
         return result
 
+    def _pipeline(self, shape: Shape) -> Pipeline:
+        if shape not in self._pipelines:
+            self._pipelines[shape] = Pipeline(self._settings, shape)
+        return self._pipelines[shape]
+
     def _piece(
         self,
         pixels: _Frame,
-        shape: Shape,
+        pipeline: Pipeline,
         time: float | None,
         pose: ArrayLike | None,
         histories: _Histories,
         index: int,
     ) -> Saliency:
-        settings = self._settings
-        height, width = pixels.shape[:2]
-        pipeline = self._pipelines.get(shape)
-        if pipeline is None:
-            pipeline = self._pipelines[shape] = Pipeline(settings, shape)
-
-        shrunk = pipeline.shrink(pixels, self.order)
-        rgb = shrunk[shape]
-        history, motion, cut = None, None, False
+        sides = pixels.shape
+        size, history, on_grid = (sides[1], sides[0]), None, None
         if time is not None:
-            on_grid = None if pose is None else pose_on_grid(pose, (height, width), shape)
             history = histories[index]
-            history.advance(rgb, time, (width, height), on_grid, settings.stabilize)
-            motion, cut = history.motion, history.cut
-        grid, strength, scale = pipeline.map(
-            shrunk, history, lambda other: shrink(pixels, other, self.order)
+            on_grid = None if pose is None else pose_on_grid(pose, size[::-1], pipeline.shape)
+        rgb, grid, strength, clear, scale = pipeline.run(
+            pixels, self.order, history, time or 0.0, size, on_grid
         )
         if scale is not None:
-            scale = scale * np.float32(max(width, height))
-        return Saliency(grid, strength, (width, height), settings, rgb, scale, time, cut, motion)
+            scale = scale * np.float32(max(size))
+        result = Saliency(grid, strength, size, self._settings, rgb, scale, time)
+        if history is not None:
+            result.cut, result._motion = history.cut, history.motion
+        if clear:
+            result._confidence = 1.0
+        return result
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_pipelines": {}}
+        return self.__dict__ | {"_pipelines": {}, "_usual": None}
 
     def __repr__(self) -> str:
         changes = self._settings.changed() | ({} if self.order == "bgr" else {"order": self.order})

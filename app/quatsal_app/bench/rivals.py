@@ -9,7 +9,9 @@ from quatsal import Detector, Saliency, Settings, open_source
 from quatsal.errors import QuatsalError
 from quatsal.image.pixels import Pixels, check_size
 
-_RATE = 30
+RATE = 30
+Rival = Callable[[Pixels, float], object]
+"""Takes a frame and its time."""
 
 
 class Clip:
@@ -24,6 +26,10 @@ class Clip:
         if not self.frames:
             raise QuatsalError("the source has no frames to time")
 
+    def __getitem__(self, number: int) -> Pixels:
+        cycle = self._cycle()
+        return cycle[number % len(cycle)]
+
     def feeding(self, function: Callable[[Pixels], object]) -> Callable[[int], object]:
         """A call for `interleave` that hands `function` the next frame."""
         cycle = self._cycle()
@@ -32,7 +38,7 @@ class Clip:
     def detecting(self, settings: Settings, order: str = "bgr") -> Callable[[int], Saliency]:
         """The same for a detector of its own, with times, so that motion applies."""
         detector, cycle = Detector(settings, order=order), self._cycle()
-        return lambda number: detector(cycle[number % len(cycle)], time=number / _RATE)
+        return lambda number: detector(cycle[number % len(cycle)], time=number / RATE)
 
     def _cycle(self) -> list[Pixels]:
         return self.frames + self.frames[-2:0:-1]

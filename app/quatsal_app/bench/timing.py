@@ -1,12 +1,16 @@
 """Times rival calls side by side."""
 
 from collections.abc import Callable, Mapping
-from time import perf_counter
+from time import perf_counter, sleep
 
 import numpy as np
 from numpy.typing import NDArray
 
+from quatsal_app.bench.rivals import RATE, Clip, Rival
+
 _WARM_UP = 3
+_FIRST_FRAMES = 30
+"""Not timed: they load the kernels and fill the history."""
 
 
 def interleave(
@@ -28,3 +32,21 @@ def interleave(
                 if number >= first + _WARM_UP:
                     durations[name].append(duration)
     return {name: np.array(values) for name, values in durations.items()}
+
+
+def as_a_camera(
+    rivals: Mapping[str, Rival], clip: Clip, count: int, clock: Callable[[], float] = perf_counter
+) -> dict[str, NDArray[np.float64]]:
+    """Time each rival on `count` frames that come as a camera's do, and so find cold caches.
+
+    For each call it waits for a frame's time, and then writes a fresh frame. The rivals take turns.
+    """
+    durations: dict[str, list[float]] = {name: [] for name in rivals}
+    for number in range(-_FIRST_FRAMES, count):
+        for name, rival in rivals.items():
+            sleep(0 if number < 0 else 1 / RATE)
+            frame, time = clip[number].copy(), number / RATE
+            start = clock()
+            rival(frame, time)
+            durations[name].append(clock() - start)
+    return {name: np.array(values[_FIRST_FRAMES:]) for name, values in durations.items()}

@@ -1,12 +1,12 @@
 """The kernels behind `shrink`: the one pass over a frame's pixels."""
 
-from typing import Any
-
 import numpy as np
+from numpy import float32 as f32
 
 from quatsal.arrays import Floats
 from quatsal.image.pixels import ROUNDING, Pixels
-from quatsal.kernels.jit import in_place, inline, kernel
+from quatsal.kernels.jit import in_place, kernel
+from quatsal.kernels.lanes import floor, lane_sum, magnitude, numbered, paired, unpaired
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.simd import (
     at,
@@ -20,117 +20,95 @@ from quatsal.kernels.simd import (
     sum_groups,
 )
 
-STRIP = 128
+STRIP = 64
 """Elements of a row that are read at once, so the shortest row."""
 WIDE = 16
 """Elements of a line that are weighed at once, so the furthest that pixels may be apart."""
 
-_LANE_NUMBERS = np.arange(WIDE, dtype=np.uint16)
-_SMALL_BAND_BYTES = 26_000
+_MOST_WHOLE_ROWS = 257
+"""The sum of so many bytes still fits in two."""
 _PREFETCH_BYTES = 12_000
-
-Cover = tuple[int, int, np.float32, np.float32]
-"""The first and last row that a band touches, and how much of each it covers."""
 
 
 @kernel
 def sum_cells(
-    memory: Pixels,
-    height: int,
-    width: int,
-    channels: int,
-    pitch: int,
-    pixel: tuple[int, ...],
-    white: int,
-    like: Pixels,
-    backwards: bool,
-    out: Floats,
+    pixels: Pixels, pixel: tuple[int, ...], white: int, backwards: bool, out: Floats
 ) -> bool:
     """Sum each band of rows into a line, then each four lines into cells.
 
-    `memory` is flat, with rows `pitch` apart and pixels ``len(pixel)`` apart; `like` gives the type
-    to sum rows in. Returns whether any float that it met was NaN or out of range.
+    A pixel's channels are adjacent, and pixels are ``len(pixel)`` apart. Returns whether any float
+    that it met was NaN or out of range.
     """
-    planes, rows, columns = out.shape
+    (height, width, channels), (planes, rows, columns) = pixels.shape, out.shape
     run = (width - 1) * len(pixel) + channels
-    lines = scratch(4, (run // STRIP + 3) * STRIP - WIDE)
-    sums = scratch(1, lines.shape[1])[0].view(like.dtype)
-    cells = scratch(4, 4 * columns)
-    gain = np.float32(rows / (height * width * white))
-    suspect = False
+    lines, cells = scratch(4, (run // STRIP + 3) * STRIP - WIDE), scratch(4, 4 * columns)
+    gain = f32(rows / (height * width * white))
+    floating, suspect = isinstance(at(pixels, 0), (np.float32, np.float64)), False
     for top in range(0, rows, 4):
         for band in range(4):
-            cover = _cover(min(top + band, rows - 1), rows, height)
-            _sum_rows(memory, pitch, run, cover, sums, lines, band * lines.shape[1])
-            if isinstance(at(memory, 0), (np.float32, np.float64)):
-                suspect |= _any_astray(memory, pitch, run, cover)
+            # The band's edges, in 1/rows of a pixel.
+            start = min(top + band, rows - 1) * height
+            stop, line = start + height, band * lines.shape[1]
+            first, whole = -(-start // rows), 0
+            if not isinstance(at(pixels, 0), (np.float32, np.float64)):
+                whole = min(max(stop // rows - first, 0), _MOST_WHOLE_ROWS)
+                _sum_whole_rows(pixels, run, first, whole, lines, line)
+            for x in range(run if whole else 0, run + STRIP, WIDE):
+                store(lines, line + x, splat(0, WIDE))
+            for row in range(start // rows, -(-stop // rows)):
+                if not first <= row < first + whole:
+                    share = (min(stop, (row + 1) * rows) - max(start, row * rows)) / rows
+                    suspect |= _add_row(pixels, run, row, f32(share), lines, line) & floating
         _sum_columns(lines, width, pixel, cells)
         for channel in range(planes):
             start = ((planes - 1 - channel if backwards else channel) * rows + top) * columns
             for i in range(min(rows - top, 4) * columns):
-                store(out, start + i, at(cells, 4 * i + channel) * gain)
+                value = at(cells, 4 * i + channel) * gain
+                store(out, start + i, value)
+                suspect |= floating & (value != value)
     return suspect
 
 
-@inline
-def _cover(cell: int, cells: int, pixels: int) -> Cover:
-    start, stop = cell * pixels, (cell + 1) * pixels
-    first, last = start // cells, (stop - 1) // cells
-    head = min(stop, (first + 1) * cells) - start
-    tail = stop - last * cells if last > first else 0
-    return first, last, np.float32(head / cells), np.float32(tail / cells)
-
-
-@inline
-def _fetch(memory: Pixels, index: int, ahead: int, like: Pixels) -> Any:
-    for part in range(0, STRIP, 64):
-        prefetch(memory, index + ahead + part)
-    return cast(load(memory, index, STRIP), like)
-
-
 @in_place
-def _sum_rows(
-    memory: Pixels, pitch: int, run: int, cover: Cover, sums: Pixels, lines: Floats, line: int
+def _sum_whole_rows(
+    pixels: Pixels, run: int, first: int, count: int, lines: Floats, line: int
 ) -> None:
-    """Add up the rows that a band touches, then take back the parts that lie outside it.
+    """Set a line to the sum of `count` rows of whole numbers.
 
-    A small band is summed in registers. A large one is read a row at a time, well behind a
-    prefetch, because main memory delivers one stream faster than several.
+    They are summed in registers, a strip at a time. Meanwhile the next band is fetched in the order
+    in which it lies, because memory delivers one stream faster than many.
     """
-    first, last, head, tail = cover
-    count, row_bytes = last - first + 1, run * memory.itemsize
-    rest = first if count * row_bytes <= _SMALL_BAND_BYTES else last
-    ahead = max(last - rest + 1, _PREFETCH_BYTES // row_bytes + 1) * pitch
-    zero = cast(splat(0, STRIP), sums)
-    # The last strip overlaps its neighbour, but has a place of its own in `sums`.
-    for row in range(first, rest):
-        for strip in range(0, run, STRIP):
-            values = _fetch(memory, row * pitch + min(strip, run - STRIP), ahead, sums)
-            store(sums, strip, values + load(sums, strip, STRIP) if row > first else values)
-    # With no inner row, taking back nearly all of a row would only add rounding noise.
-    whole = np.float32(count > 2)
+    pitch = pixels.strides[0] // pixels.itemsize
+    zero = paired(cast(splat(0, STRIP), pixels))[0]
+    coming, along = (first + count) * pitch, 0
     for strip in range(0, run, STRIP):
-        x = min(strip, run - STRIP)
-        total, row = load(sums, strip, STRIP) if rest > first else zero, rest
-        while row <= last:
-            total += _fetch(memory, row * pitch + x, ahead, sums)
-            row += 1
-        band = cast(total, lines) * whole
-        if head != whole or tail != whole:
-            band += cast(load(memory, first * pitch + x, STRIP), lines) * (head - whole)
-            band += cast(load(memory, last * pitch + x, STRIP), lines) * (tail - whole)
-        store(lines, line + x, band)
-    store(lines, line + run, splat(0, STRIP))
+        x, both, odd, row = min(strip, run - STRIP), zero, zero, first
+        while row < first + count:
+            prefetch(pixels, coming + along)
+            if pixels.itemsize > 1:
+                prefetch(pixels, coming + along + STRIP // 2)
+            along += STRIP
+            if along >= run:
+                coming, along = coming + pitch, 0
+            more_both, more_odd = paired(load(pixels, row * pitch + x, STRIP))
+            both, odd, row = both + more_both, odd + more_odd, row + 1
+        store(lines, line + x, unpaired(both, odd))
 
 
 @in_place
-def _any_astray(memory: Pixels, pitch: int, run: int, cover: Cover) -> bool:
-    """Whether a band, still in the cache from being summed, has a NaN or a value out of range."""
-    astray = False
-    for row in range(cover[0], cover[1] + 1):
-        for i in range(row * pitch, row * pitch + run):
-            astray |= not abs(at(memory, i) - np.float32(0.5)) <= np.float32(0.5 + ROUNDING)
-    return astray
+def _add_row(pixels: Pixels, run: int, row: int, share: f32, lines: Floats, line: int) -> bool:
+    """Add a share of a row to a line. Tells whether any float in it is out of range."""
+    start, ahead = row * pixels.strides[0] // pixels.itemsize, _PREFETCH_BYTES // pixels.itemsize
+    # The last run overlaps its neighbour, so it is added up first and stored last.
+    last = cast(load(pixels, start + run - WIDE, WIDE), lines)
+    furthest, last = magnitude(last - 0.5), load(lines, line + run - WIDE, WIDE) + last * share
+    for x in range(0, run - WIDE, WIDE):
+        prefetch(pixels, start + x + ahead)
+        values = cast(load(pixels, start + x, WIDE), lines)
+        store(lines, line + x, load(lines, line + x, WIDE) + values * share)
+        furthest = maximum(magnitude(values - 0.5), furthest)
+    store(lines, line + run - WIDE, last)
+    return bool(lane_sum(maximum(furthest - (0.5 + ROUNDING), 0)) > 0)
 
 
 @in_place
@@ -140,7 +118,7 @@ def _sum_columns(lines: Floats, width: int, pixel: tuple[int, ...], cells: Float
     Lengths are in 1/columns of a pixel, so that they are whole numbers.
     """
     step, columns = len(pixel), cells.shape[1] // 4
-    starts = cast(load(_LANE_NUMBERS, 0, WIDE) / step, np.float32) * columns
+    starts = floor((numbered(WIDE) + 0.5) / step) * columns
     first = covered = 0
     for x in range(columns):
         c0 = c1 = c2 = c3 = splat(0, WIDE)

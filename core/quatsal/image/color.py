@@ -69,6 +69,7 @@ _SPACES = {
     "lab": (_lab_terms, np.array([[1.16, 0, 0, -0.16], [0, 5, 0, 0], [0, 0, 2, 0]])),
     "icopp": (_icopp_terms, np.diag([1 / 3, 1.5, 1, 0])[:3]),
 }
+_NO_MOTION = np.zeros((0, 0), f32)
 
 
 class Mixer:
@@ -79,27 +80,30 @@ class Mixer:
         self._first_step, matrix = _SPACES[settings.color_space]
         weights = np.array(settings.channel_weights)[:, None]
         largest = max(weights.max(), settings.motion)
-        rotation = np.eye(3) if basis is None else basis
-        self._still = (rotation @ (matrix * (weights / (weights.max() or 1)))).astype(f32)
-        self._moving = (rotation @ (matrix * (weights / largest))).astype(f32)
-        self._motion_weight = float(settings.motion / largest)
-        self._terms = aligned(3, *shape)
-        self._out = aligned(4, *shape)
+        weighted = (np.eye(3) if basis is None else basis) @ (matrix * weights)
+        self._still = np.append(weighted / (weights.max() or 1), 0).astype(f32)
+        self._moving = (np.append(weighted, settings.motion) / largest).astype(f32)
+        self._terms, self._out = aligned(3, *shape), aligned(4, *shape)
 
-    def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
-        """The (4, rows, columns) components, scalar part first, valid until the next call."""
+    def ingredients(self, rgb: Floats, motion: Floats | None) -> tuple[Floats, Floats, Floats]:
+        """The first arguments of `mix`, for a kernel that calls it."""
         if self._first_step:
             self._first_step(rgb, self._terms)
             rgb = self._terms
-        if motion is None:
-            _mix(rgb, self._still, self._out[0], 0.0, self._out)
-        else:
-            _mix(rgb, self._moving, motion, self._motion_weight, self._out)
+        return (rgb, _NO_MOTION, self._still) if motion is None else (rgb, motion, self._moving)
+
+    def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
+        """The (4, rows, columns) components, scalar part first, valid until the next call."""
+        mix(*self.ingredients(rgb, motion), self._out)
         return self._out
 
 
 @in_place
-def _mix(terms: Floats, matrix: Floats, motion: Floats, weight: float, out: Floats) -> None:
-    recombine(terms, matrix, out)
+def mix(terms: Floats, motion: Floats, matrix: Floats, out: Floats) -> None:
+    """Fill the start of `out`. `matrix` is flat: the affine map, and then motion's weight."""
+    count, weight = terms.size // 3, at(matrix, 12)
+    recombine(terms, matrix, out, count)
     for i in range(motion.size):
-        store(out, i, at(motion, i) * f32(weight) if weight else f32(0))
+        store(out, i, at(motion, i) * weight)
+    for i in range(motion.size, count):
+        store(out, i, 0)

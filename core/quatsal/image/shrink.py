@@ -4,14 +4,19 @@ import numpy as np
 
 from quatsal.arrays import Floats, Shape
 from quatsal.image.cell_sums import STRIP, WIDE, sum_cells
-from quatsal.image.pixels import WHITE, Pixels, check_range, memory_of
+from quatsal.image.pixels import WHITE, Pixels, check_range
 from quatsal.image.yuv import YuvImage
+from quatsal.kernels.direct import Direct
+from quatsal.kernels.jit import in_place
 from quatsal.kernels.planes import recombine
+from quatsal.kernels.simd import at, store
 
-_MOST_ROWS_IN_A_SHORT_SUM = 250
-# These only tell the kernel, by their type, what to sum rows in.
-_SHORT_SUMS = np.empty(0, np.uint16)
-_FLOAT_SUMS = np.empty(0, np.float32)
+_FORMS = {
+    (size, step * size): (Direct(sum_cells, strided=(0,)), (0,) * step, white)
+    for size, white in ((dtype.itemsize, white) for dtype, white in WHITE.items())
+    for step in range(1, WIDE + 1)
+}
+"""The kernel's form for each size of an element and distance between pixels, in bytes."""
 
 
 def shrink(image: Pixels | YuvImage, shape: Shape, order: str = "bgr") -> Floats:
@@ -20,14 +25,14 @@ def shrink(image: Pixels | YuvImage, shape: Shape, order: str = "bgr") -> Floats
     A cell's edge pixels count by the fraction covered. `image` is an array that has passed
     `as_pixels`, or a `YuvImage`. It is read where it lies, whatever its strides.
     """
-    out = np.empty((3, *shape), np.float32)
+    out = np.empty((3, shape[0], shape[1]), np.float32)
     if isinstance(image, YuvImage):
-        planes = np.empty_like(out)
-        for index, plane in enumerate(image.planes):
-            _shrink_any(plane[..., None], planes[index : index + 1], False)
-        recombine(planes, image.to_rgb, out)
-        return out.clip(0, 1, out=out)
-    if image.ndim == 2 or image.shape[2] == 1:
+        planes = np.empty((3, 1, shape[0], shape[1]), np.float32)
+        _shrink_any(image.y[:, :, None], planes[0], False)
+        _shrink_any(image.u[:, :, None], planes[1], False)
+        _shrink_any(image.v[:, :, None], planes[2], False)
+        _TO_RGB.call(planes, image.to_rgb, out)
+    elif image.ndim == 2 or image.shape[2] == 1:
         _shrink_any(image.reshape(*image.shape[:2], 1), out[:1], False)
         out[1:] = out[0]
     else:
@@ -35,16 +40,33 @@ def shrink(image: Pixels | YuvImage, shape: Shape, order: str = "bgr") -> Floats
     return out
 
 
+@in_place
+def _to_rgb(planes: Floats, matrix: Floats, out: Floats) -> None:
+    recombine(planes, matrix, out)
+    for i in range(out.size):
+        store(out, i, min(max(at(out, i), np.float32(0)), np.float32(1)))
+
+
+_TO_RGB = Direct(_to_rgb)
+
+
 def _shrink_any(pixels: Pixels, out: Floats, backwards: bool) -> None:
     """Undo flips, transposes and planar layouts, which are cheap to redo on the grid."""
-    rows, columns, channels = pixels.shape
-    if pixels.flags.c_contiguous and columns * channels >= STRIP:
-        return _shrink_rows(pixels, columns * channels, channels, out, backwards)
-
-    pixels = pixels[..., :3]
-    channels, size = pixels.shape[2], pixels.itemsize
-    down, across, deep = pixels.strides
-    if channels > 1 and deep == -size:
+    (rows, columns, channels), (down, across, deep) = pixels.shape, pixels.strides
+    size = pixels.itemsize
+    form = _FORMS.get((size, across))
+    if (
+        form
+        and (deep == size or channels == 1)
+        and down >= across >= channels * size
+        and (columns - 1) * across + channels * size >= STRIP * size
+        and not down % size
+    ):
+        if form[0].call(pixels, form[1], form[2], backwards, out):
+            check_range(pixels)
+    elif channels > 3:
+        _shrink_any(pixels[..., :3], out, backwards)
+    elif channels > 1 and deep == -size:
         _shrink_any(pixels[..., ::-1], out, not backwards)
     elif channels > 1 and deep != size:
         for index in range(3):
@@ -58,23 +80,8 @@ def _shrink_any(pixels: Pixels, out: Floats, backwards: bool) -> None:
         turned = np.empty((len(out), out.shape[2], out.shape[1]), np.float32)
         _shrink_any(pixels.swapaxes(0, 1), turned, backwards)
         out[:] = turned.swapaxes(1, 2)
-    elif (
-        (columns - 1) * across // size + channels < STRIP
-        or not channels * size <= across <= WIDE * size
-        or not pixels.flags.aligned
-    ):
-        # Repeating every pixel changes no area mean, and gives packed rows at least a strip long.
-        _shrink_any(pixels.repeat(-(-STRIP // columns), axis=1), out, backwards)
     else:
-        _shrink_rows(pixels, down // size, across // size, out, backwards)
-    return None
-
-
-def _shrink_rows(pixels: Pixels, pitch: int, step: int, out: Floats, backwards: bool) -> None:
-    memory = memory_of(pixels)
-    memory.setflags(write=False)
-    (height, width, channels), white = pixels.shape, WHITE[pixels.dtype]
-    short = white == 255 and height <= _MOST_ROWS_IN_A_SHORT_SUM * out.shape[1]
-    like = _SHORT_SUMS if short else _FLOAT_SUMS
-    if sum_cells(memory, height, width, channels, pitch, (0,) * step, white, like, backwards, out):
-        check_range(pixels)
+        # Repeating every pixel changes no area mean, and gives packed rows at least a strip long.
+        packed = np.empty((rows, columns, -(-STRIP // columns), channels), pixels.dtype)
+        packed[:] = pixels[:, :, None]
+        _shrink_any(packed.reshape(rows, -1, channels), out, backwards)

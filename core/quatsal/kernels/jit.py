@@ -8,6 +8,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.types.misc import unliteral
 
 from quatsal.kernels.cache import KernelCache
 
@@ -71,6 +72,10 @@ class _Part(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Any, **options: bool) -> None:
         options = {"no_cpython_wrapper": True, **options}
         super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=_PartCompiler)
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> object:
+        # numba would compile it afresh for each constant that it is given.
+        return super().get_call_template(tuple(map(unliteral, arguments)), keywords)
 
     def add_overload(self, compiled: Any) -> None:
         self.overloads[compiled.signature.args] = compiled

@@ -1,4 +1,4 @@
-"""More for the vectors of `simd`: sums across lanes, choices by lane, and scattered loads."""
+"""More for the vectors of `simd`: functions, sums across lanes, and shuffles."""
 
 from typing import Any
 
@@ -17,6 +17,10 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     full_name = f"llvm.{name}.v{arguments[-1].type.count}f32"
     function = cgutils.get_or_insert_function(builder.module, kind, full_name)
     return builder.call(function, arguments, fastmath=("reassoc", "nsz"))
+
+
+def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.VectorType(_INT32, len(order))(order))
 
 
 @intrinsic
@@ -75,3 +79,68 @@ def gather_pairs(typing: Any, array: Any, start: Any, offsets: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, values)
 
     return types.UniTuple(vector, 2)(array, types.intp, offsets), generate
+
+
+@intrinsic
+def magnitude(typing: Any, vector: Any) -> Any:
+    """``magnitude(vector)``: each lane without its sign."""
+    return vector(vector), lambda c, b, _, v: _call(b, "fabs", v[0].type, *v)
+
+
+@intrinsic
+def square_root(typing: Any, vector: Any) -> Any:
+    """``square_root(vector)``: of each lane."""
+    return vector(vector), lambda c, b, _, v: _call(b, "sqrt", v[0].type, *v)
+
+
+@intrinsic
+def paired(typing: Any, vector: Any) -> Any:
+    """``paired(vector)``: unsigned lanes, two to a lane of twice the width; and the odd ones alone.
+
+    Sums of these are quicker than to widen every lane, and `unpaired` tells them apart again.
+    """
+    bits = vector.dtype.bitwidth
+    wide = Vector(types.Integer.from_bitwidth(2 * bits, signed=False), vector.lanes // 2)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        both = builder.bitcast(args[0], context.get_value_type(wide))
+        odd = builder.lshr(both, both.type(bits))
+        return context.make_tuple(builder, signature.return_type, [both, odd])
+
+    return types.UniTuple(wide, 2)(vector), generate
+
+
+@intrinsic
+def unpaired(typing: Any, both: Any, odd: Any) -> Any:
+    """``unpaired(both, odd)``: the sum for each lane that was `paired`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        carried = builder.shl(args[1], args[1].type(odd.dtype.bitwidth // 2))
+        order = [lane + side for lane in range(odd.lanes) for side in (0, odd.lanes)]
+        return _shuffle(builder, builder.sub(args[0], carried), args[1], order)
+
+    return Vector(odd.dtype, 2 * odd.lanes)(both, odd), generate
+
+
+@intrinsic
+def load_columns(typing: Any, array: Any, start: Any, pitch: Any) -> Any:
+    """``load_columns(array, start, pitch)``: the first four columns of eight rows, as vectors."""
+    column = Vector(array.dtype, 8)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        pointer = context.get_value_type(Vector(array.dtype, 4)).as_pointer()
+        places = (builder.gep(data, [builder.mul(args[2], args[2].type(i))]) for i in range(8))
+        rows = [builder.load(builder.bitcast(place, pointer), align=4) for place in places]
+        # Two 4x4 transposes side by side, so that no shuffle crosses the middle of a register.
+        a, b, c, d = (_shuffle(builder, rows[i], rows[i + 4], list(range(8))) for i in range(4))
+        columns = []
+        for half in 0, 2:
+            zipped = [half + i for i in (0, 8, 1, 9, 4, 12, 5, 13)]
+            upper, lower = _shuffle(builder, a, b, zipped), _shuffle(builder, c, d, zipped)
+            for pair in 0, 2:
+                order = [pair + i for i in (0, 1, 8, 9, 4, 5, 12, 13)]
+                columns.append(_shuffle(builder, upper, lower, order))
+        return context.make_tuple(builder, signature.return_type, columns)
+
+    return types.UniTuple(column, 4)(array, types.intp, types.intp), generate

@@ -4,13 +4,15 @@ At these sizes a BLAS call spends longer on packing than on multiplying.
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numba import types
 from numpy.typing import ArrayLike, NDArray
 
 from quatsal.arrays import Floats
-from quatsal.kernels.jit import in_place, inline, kernel
-from quatsal.kernels.simd import LANES, at, load, splat, store
+from quatsal.kernels.jit import in_place, inline
+from quatsal.kernels.simd import LANES, at, intrinsic, load, splat, store
 
 BLOCK = 2 * LANES
 """Columns computed at once. Four rows of them are the eight sums that keep two FMA units busy."""
@@ -39,12 +41,27 @@ def pad(values: ArrayLike) -> Floats:
     return out
 
 
-@kernel
-def scratch(rows: int, columns: int) -> Floats:
-    """For kernels: an uninitialised array that starts on a cache line."""
-    raw = np.empty(rows * columns + _CACHE_LINE // 4, np.float32)
-    start = -np.intp(raw.ctypes.data) % _CACHE_LINE // 4
-    return raw[start : start + rows * columns].reshape(rows, columns)
+@intrinsic
+def scratch(typing: Any, rows: Any, columns: Any) -> Any:
+    """``scratch(rows, columns)``, in kernels: uninitialised floats that start on a cache line.
+
+    A vector may be read from any of them, as a line's worth of room follows the last.
+    """
+    kind = types.Array(types.float32, 2, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        size = args[0].type(4)
+        strides = [builder.mul(args[1], size), size]
+        room = builder.add(builder.mul(args[0], strides[0]), size.type(_CACHE_LINE))
+        owner = context.nrt.meminfo_alloc_aligned(builder, room, _CACHE_LINE)
+        array = context.make_array(kind)(context, builder)
+        data = builder.bitcast(context.nrt.meminfo_data(builder, owner), array.data.type)
+        context.populate_array(
+            array, data=data, shape=args, strides=strides, itemsize=size, meminfo=owner
+        )
+        return array._getvalue()
+
+    return kind(types.intp, types.intp), generate
 
 
 @in_place

@@ -13,10 +13,9 @@ FLAT = np.float32(1e-4)
 
 
 @in_place
-def recombine(planes: Floats, matrix: Floats, out: Floats) -> None:
-    """Apply a (3, 4) affine `matrix` to three `planes`, giving the last three planes of `out`."""
-    count = planes.shape[1] * planes.shape[2]
-    start = (out.shape[0] - 3) * count
+def recombine(planes: Floats, matrix: Floats, out: Floats, start: int = 0) -> None:
+    """Apply a (3, 4) affine `matrix` to three `planes`, giving three in `out` from `start` on."""
+    count = planes.size // 3
     first, second, third = load(matrix, 0, 4), load(matrix, 4, 4), load(matrix, 8, 4)
     for i in range(count):
         a, b, c = at(planes, i), at(planes, count + i), at(planes, 2 * count + i)
@@ -37,15 +36,13 @@ def stretch(plane: Floats, out: Floats) -> float:
     A plane that is flat but for rounding gives zeros, and 0.
     """
     low, high, mean = summarize(plane, out.shape[1])
-    if high - low <= FLAT * high:
-        out[:] = 0
-        return 0.0
+    flat = high - low <= FLAT * high
     # Rounded up and then clipped, so that the peak comes out as exactly 1.
-    gain = np.float32((1 + 2e-7) / (high - low))
+    gain = np.float32(0 if flat else (1 + 2e-7) / (high - low))
     for y in range(out.shape[0]):
         for x in range(out.shape[1]):
             store(out, (y, x), min((at(plane, (y, x)) - low) * gain, np.float32(1)))
-    return float(high / mean)
+    return 0.0 if flat else float(high / mean)
 
 
 @in_place

@@ -8,9 +8,12 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Matrix, Shape
 from quatsal.kernels.banded import Banded, for_columns, for_rows, separable
+from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import inline, kernel
 from quatsal.kernels.matrix import BLOCK, banded_matmul, padded, scratch
-from quatsal.kernels.simd import at, store
+from quatsal.kernels.simd import at, load, store
+
+_RUN = 16
 
 
 class Filter(NamedTuple):
@@ -97,7 +100,8 @@ def _areas(source: Shape, target: Shape) -> Filter:
 def enlarge(plane: Floats, shape: Shape) -> Floats:
     """A new array of `shape`, by bilinear interpolation between the centres of `plane`'s cells."""
     out = np.empty(shape, np.float32)
-    _enlarge(plane, *interpolation(plane.shape[1], shape[1], 1), out)
+    band, first = interpolation(plane.shape[1], shape[1], 1)
+    _ENLARGE.call(plane if plane.dtype is out.dtype else plane.astype(out.dtype), band, first, out)
     return out
 
 
@@ -142,12 +146,20 @@ def locate(index: int, old: int, new: int) -> tuple[int, np.float32]:
 
 @kernel
 def _enlarge(plane: Floats, band: Floats, first: NDArray[np.intp], out: Floats) -> None:
-    rows = plane.shape[0]
-    wide = scratch(rows, band.shape[1])
-    banded_matmul(plane, band, first, wide)
-    for y in range(out.shape[0]):
-        above, fraction = locate(y, rows, out.shape[0])
-        below = min(above + 1, rows - 1)
-        for x in range(out.shape[1]):
-            top = at(wide, (above, x))
-            store(out, (y, x), top + fraction * (at(wide, (below, x)) - top))
+    rows, (height, width) = plane.shape[0], out.shape
+    wide, top = scratch(4, band.shape[1]), -4
+    for y in range(height):
+        above, fraction = locate(y, rows, height)
+        if above > top + 2:
+            top = above
+            banded_matmul(plane[top : top + 4], band, first, wide[: rows - top])
+        upper, lower = above - top, min(above + 1, rows - 1) - top
+        for x in range(0, width - _RUN + 1, _RUN):
+            a = load(wide, (upper, x), _RUN)
+            store(out, (y, x), a + (load(wide, (lower, x), _RUN) - a) * fraction)
+        for x in range(width - width % _RUN, width):
+            b = load(wide, (upper, x), 1)
+            store(out, (y, x), b + (load(wide, (lower, x), 1) - b) * fraction)
+
+
+_ENLARGE = Direct(_enlarge, strided=(0,))

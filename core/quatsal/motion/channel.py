@@ -3,6 +3,7 @@
 from numpy import float32 as f32
 
 from quatsal.arrays import Floats
+from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, inline
 from quatsal.kernels.simd import at, store
 
@@ -13,7 +14,7 @@ _EDGE = f32(0.04)
 
 
 @in_place
-def observe(
+def _observe(
     rgb: Floats, previous: Floats, near: Floats, far: Floats, luma: Floats, motion: Floats
 ) -> tuple[bool, float, float]:
     """Fill `luma`, and `motion` as if the camera were still.
@@ -38,7 +39,10 @@ def observe(
         lately = max(abs(value - at(previous, i)), abs(value - at(near, i)))
         edges += f32(slope > _EDGE)
         shifted += f32((slope > _EDGE) & (lately > f32(0.04) * slope + f32(0.002)))
-    return bool(total > 0), float(changed) / count, shifted / (edges + 1.0)
+    return bool(total > 0), float(changed) / count, float(shifted) / (float(edges) + 1)
+
+
+OBSERVE = Direct(_observe)
 
 
 @in_place

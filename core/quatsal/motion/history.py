@@ -11,7 +11,7 @@ from numpy import float32 as f32
 
 from quatsal.arrays import Floats
 from quatsal.kernels.resample import resize
-from quatsal.motion.channel import NOISE, least, observe
+from quatsal.motion.channel import NOISE, OBSERVE, least
 from quatsal.motion.matching import match
 from quatsal.motion.warp import Pose, change
 
@@ -105,7 +105,9 @@ class History:
         """Fill in `now`, and give its motion. A still camera's takes one kernel."""
         frames, luma, motion = self._frames, now.luma, np.empty(now.luma.shape, f32)
         previous, near, far = self._choose(now.time) if frames else (now, now, now)
-        moving, changed, shifted = observe(rgb, previous.luma, near.luma, far.luma, luma, motion)
+        moving, changed, shifted = OBSERVE.call(
+            rgb, previous.luma, near.luma, far.luma, luma, motion
+        )
 
         now.bar = previous.bar - 0.01
         stirred = shifted > _STIRRED and shifted > now.bar

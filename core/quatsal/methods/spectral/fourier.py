@@ -11,21 +11,21 @@ from numpy.typing import ArrayLike
 
 from quatsal.algorithm import Algorithm
 from quatsal.arrays import Floats, Shape
-from quatsal.image.color import Mixer
+from quatsal.image.color import Mixer, mix
+from quatsal.kernels.direct import Direct
 from quatsal.kernels.elementary import exp, log
-from quatsal.kernels.jit import in_place, inline
-from quatsal.kernels.matrix import aligned
-from quatsal.kernels.simd import at, store
+from quatsal.kernels.jit import in_place, inline, kernel
+from quatsal.kernels.matrix import aligned, scratch
+from quatsal.kernels.simd import LANES, at, load, store
 from quatsal.methods.spectral.whitening import EMPTY, unit_gain
 from quatsal.settings import Settings
-
-_PLANNING_SECONDS = 0.2
 
 
 class _Plan:
     """An unnormalised transform of complex planes, which are held as (real, imaginary) pairs.
 
-    The result is left transposed, which is a quarter faster; whitening does not mind.
+    The result is left transposed, which is a quarter faster; whitening does not mind. A measured
+    plan would be no faster with cold caches, and would round differently from run to run.
     """
 
     def __init__(self, count: int, shape: Shape, direction: str) -> None:
@@ -35,8 +35,7 @@ class _Plan:
             self.transformed.view(np.complex64)[..., 0].mT,
             axes=(1, 2),
             direction=f"FFTW_{direction}",
-            flags=("FFTW_MEASURE", "FFTW_DESTROY_INPUT"),
-            planning_timelimit=_PLANNING_SECONDS,
+            flags=("FFTW_ESTIMATE", "FFTW_DESTROY_INPUT"),
         ).execute
 
 
@@ -49,22 +48,22 @@ class EigenPqft(Algorithm):
 
     def __init__(self, settings: Settings, shape: Shape) -> None:
         self.shape = shape
-        self._mix = Mixer(settings, shape, _basis(settings.axis) if self._joint else None)
+        self._mixer = Mixer(settings, shape, _basis(settings.axis) if self._joint else None)
         count = 2 if self._joint else 4
         self._forward = _Plan(count, shape, "FORWARD")
         self._inverse = _Plan(count, shape[::-1], "BACKWARD")
-        self._gains = aligned(3, *shape[::-1])
         self._out = aligned(*shape)
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
         forward, inverse = self._forward, self._inverse
-        _pack(self._mix(rgb, motion), forward.given)
+        terms, motion, matrix = self._mixer.ingredients(rgb, motion)
+        _MIX_AND_PACK.call(terms, motion, matrix, forward.given)
         forward.execute()
         if self._fixed_axis:
             _turn_to_axis(forward.transformed)
-        _whiten(forward.transformed, self._joint, self._residual, self._gains, inverse.given)
+        _WHITEN.call(forward.transformed, self._joint, self._residual, inverse.given)
         inverse.execute()
-        _sum_squares(inverse.transformed, 0, len(inverse.given), self._out)
+        _SUM_SQUARES.call(inverse.transformed, 0, 2 if self._joint else 4, self._out)
         return self._out
 
 
@@ -114,6 +113,13 @@ def _basis(axis: ArrayLike) -> Floats:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
+@kernel
+def _mix_and_pack(terms: Floats, motion: Floats, matrix: Floats, out: Floats) -> None:
+    components = scratch(4, terms.size // 3)
+    mix(terms, motion, matrix, components)
+    _pack(components, out)
+
+
 @in_place
 def _pack(components: Floats, out: Floats) -> None:
     """Pair four real planes into two complex ones, or make each of them complex."""
@@ -145,21 +151,19 @@ def _sum_squares(pairs: Floats, first: int, planes: int, out: Floats) -> None:
             store(out, i, total + at(out, i) if plane > first else total)
 
 
-@in_place
-def _whiten(pairs: Floats, joint: bool, residual: bool, scratch: Floats, out: Floats) -> None:
-    gains = scratch[0]
-    count = gains.size
+@kernel
+def _whiten(pairs: Floats, joint: bool, residual: bool, out: Floats) -> None:
+    _, rows, columns, _ = pairs.shape
+    count = rows * columns
+    squares, gains = scratch(rows, columns), scratch(1, count + LANES)
     group = pairs.shape[0] if joint else 1
     orthonormal = f32(1 / count)
     for first in range(0, pairs.shape[0], group):
-        _sum_squares(pairs, first, group, gains)
+        _sum_squares(pairs, first, group, squares)
+        for i in range(0, count, LANES):
+            store(gains, i, unit_gain(load(squares, i, LANES) * orthonormal) * orthonormal)
         if residual:
-            _spectral_residual(gains, scratch[1], scratch[2])
-        for i in range(count):
-            gain = unit_gain(at(gains, i) * orthonormal) * orthonormal
-            if residual:
-                gain *= exp(at(scratch, count + i))
-            store(gains, i, gain)
+            _keep_residual(squares, gains)
         for plane in range(first, first + group):
             for i in range(count):
                 here = 2 * (plane * count + i)
@@ -168,10 +172,11 @@ def _whiten(pairs: Floats, joint: bool, residual: bool, scratch: Floats, out: Fl
                 store(out, here + 1, imaginary * gain)
 
 
-@in_place
-def _spectral_residual(squares: Floats, out: Floats, sums: Floats) -> None:
-    """Log magnitude less its 3x3 mean, with the edges replicated."""
+@kernel
+def _keep_residual(squares: Floats, gains: Floats) -> None:
+    """Raise `gains` by the log magnitude less its 3x3 mean, with the edges replicated."""
     rows, columns = squares.shape
+    out, sums = scratch(rows, columns), scratch(rows, columns)
     floor = f32(EMPTY * EMPTY * squares.size)
     for i in range(squares.size):
         store(out, i, f32(0.5) * log(max(at(squares, i), floor)))
@@ -186,6 +191,8 @@ def _spectral_residual(squares: Floats, out: Floats, sums: Floats) -> None:
         for x in range(columns):
             total = at(sums, (above, x)) + at(sums, (y, x)) + at(sums, (below, x))
             store(out, (y, x), at(out, (y, x)) - total * f32(1 / 9))
+    for i in range(squares.size):
+        store(gains, i, at(gains, i) * exp(at(out, i)))
 
 
 @in_place
@@ -198,3 +205,6 @@ def _turn_to_axis(pairs: Floats) -> None:
         store(pairs, i + 1, length if a >= 0 else -length)
     for i in range(second):
         store(pairs, second + i, 0)
+
+
+_MIX_AND_PACK, _WHITEN, _SUM_SQUARES = Direct(_mix_and_pack), Direct(_whiten), Direct(_sum_squares)
