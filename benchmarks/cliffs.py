@@ -50,7 +50,7 @@ SETTINGS = {
     "a 75x45 grid": {"size": (75, 45)},
     "a 128x96 grid": {"size": (128, 96)},
     "scales 1,2": {"scales": (1, 2)},
-    "`stabilize`": {"stabilize": True},
+    "no `stabilize`": {"stabilize": False},
 }
 
 

@@ -102,7 +102,7 @@ def test_motion_alone_can_be_viewed():
 @pytest.mark.parametrize("step", [4, 25, 70, 130])
 def test_a_pan_is_not_a_cut(step):
     frames = [WORLD[i * step // 4 :, i * step :][:480, :640] for i in range(5)]
-    assert all(result.motion.any() for result in play(Detector(), frames)[1:])
+    assert all(result.motion.any() for result in play(Detector(stabilize=False), frames)[1:])
 
 
 def panned(i, step):
@@ -114,7 +114,10 @@ def panned(i, step):
 @pytest.mark.parametrize("step", [1.5, 7, 15, 36])
 @pytest.mark.parametrize("way", ["stabilize", "pose"])
 def test_the_cameras_own_movement_is_not_motion(way, step, size):
-    plain, steady = Detector(size=size), Detector(size=size, stabilize=way == "stabilize")
+    plain, steady = (
+        Detector(size=size, stabilize=False),
+        Detector(size=size, stabilize=way == "stabilize"),
+    )
     for i in range(12):
         view, pose = panned(i, step)
         frame = scene(500 - 20 * i, view)

@@ -102,6 +102,3 @@ def screenfuls(frame_size: Size, grid_size: Size) -> Screenfuls | None:
         )
     boxes = tuple((start, 0, stop - start, height) for start, stop in spans)
     return Screenfuls((rows, total), (rows, columns), tuple((0, start) for start in starts), boxes)
-
-
-View = Outlook

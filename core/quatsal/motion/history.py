@@ -140,15 +140,18 @@ class History:
         return chosen
 
     def _is_cut(self, luma: Floats, pose: Pose | None) -> bool:
-        """Of a frame unlike the last: unless the head has turned, or a flash has ended."""
+        """Of a frame unlike the last: unless the head has turned, or a fade or flash has ended."""
         oldest, previous = self._frames[0], self._frames[-1]
         if pose is not None and self._steps is None:
             changed = change(luma, pose, previous.luma, previous.pose) > NOISE
             if changed.mean() <= _CHANGED_AT_A_CUT:
                 return False
-        if oldest is not previous and abs(previous.luma.mean() - oldest.luma.mean()) > _FLASH:
-            return match(oldest.luma, luma).cut
-        return True
+        if oldest is previous:
+            return True
+        was, lately = oldest.luma.mean(), previous.luma.mean()
+        if lately < was / 2 and np.ptp(luma) < NOISE:
+            return False
+        return abs(lately - was) < _FLASH or match(oldest.luma, luma).cut
 
     def _place(self, given: Pose | None, step: Pose | None) -> Pose:
         """The new frame's pose: the one given, or the last one and a step."""

@@ -62,16 +62,6 @@ def _units(grid: Shape, standard: Shape) -> tuple[Pose, Pose]:
     return matrix, np.linalg.inv(matrix)
 
 
-def camera_shift(before: Floats, now: Floats) -> Pose:
-    """The part of the camera's step that is a translation of the frame's middle."""
-    shift, step = np.eye(3), match(before, now).step
-    if step is not None:
-        middle = np.array([now.shape[1] / 2, now.shape[0] / 2, 1])
-        moved = step @ middle
-        shift[:2, 2] = (moved / moved[2] - middle)[:2]
-    return shift
-
-
 @kernel
 def _search(before: Floats, now: Floats, step: Pose) -> tuple[bool, bool]:
     """Whether there was a cut, and whether the camera moved by `step`."""
