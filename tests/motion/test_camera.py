@@ -124,8 +124,12 @@ def test_cuts_to_another_scene_to_black_and_to_a_white_title():
     assert cuts([shot for shot in shots for _ in range(15)]) == [15, 30, 45, 60, 75]
 
 
-def test_a_dip_to_black_is_one_cut():
-    assert cuts([lit(view(), min(abs(i - 15) / 12, 1)) for i in range(30)]) == [16]
+def test_a_dip_to_black_is_one_cut_if_another_scene_follows():
+    def dip(after):
+        return [lit(view() if i < 15 else after, min(abs(i - 15) / 12, 1)) for i in range(30)]
+
+    assert cuts(dip(view())) == []
+    assert cuts(dip(displays.texture(9))) == [16]
 
 
 def test_real_footage_is_cut_where_it_was_spliced_and_nowhere_else(data):
