@@ -20,7 +20,7 @@ import av
 
 from benchmarks.figures import Figure, show
 from benchmarks.recording_clips import KINDS, RATE, clip
-from quatsal.media.encoding.formats import FORMATS
+from quatsal.media.encoding.formats import FORMATS, QUALITY
 from quatsal_app.cli.main import main
 from rigs.folders import DATA
 
@@ -41,12 +41,12 @@ def decode(path: Path) -> None:
             pass
 
 
-def transcode(path: Path, target: Path) -> None:
-    format = FORMATS[".mp4"]
+def transcode(path: Path, target: Path, size: tuple[int, int] = (1920, 1080)) -> None:
+    format = FORMATS[".mp4"].at(QUALITY)
     with av.open(path) as source, av.open(target, "w") as output:
         source.streams.video[0].thread_type = "AUTO"
         stream = output.add_stream(
-            format.video, RATE, format.video_options, width=1920, height=1080
+            format.video, RATE, format.video_options, width=size[0], height=size[1]
         )
         stream.codec_context.gop_size = 5 * RATE
         for frame in source.decode(video=0):
