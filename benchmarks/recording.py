@@ -69,12 +69,14 @@ def speed(folder: Path) -> list[Figure]:
     figures = []
     for kind in KINDS:
         short, long, video = clip(kind, 5), clip(kind, 30), folder / "a.mp4"
-        ours, plain = best(
-            partial(quatsal, "record", short, "-o", video), partial(transcode, short, video)
+        record = partial(quatsal, "record", short, "-o", video)
+        *times, plain = best(
+            record, partial(record, "--algorithm", "gaze"), partial(transcode, short, video)
         )
-        note = f"{5 * RATE / ours:.0f} frames/s"
-        name = f"Recording 1080p, {kind}, over a plain transcode"
-        figures.append(Figure(name, ours / plain, "x", at_most=1.2, note=note))
+        for ours, words, most in zip(times, ("", " with gaze"), (1.2, 1.25), strict=True):
+            note = f"{5 * RATE / ours:.0f} frames/s"
+            name = f"Recording 1080p{words}, {kind}, over a plain transcode"
+            figures.append(Figure(name, ours / plain, "x", at_most=most, note=note))
         ours, plain = best(
             partial(quatsal, "map", long, "-o", folder / "a.csv"), partial(decode, long)
         )

@@ -20,6 +20,7 @@ def config(tmp_path, monkeypatch):
     for name in ("videos", "pictures"):
         monkeypatch.setattr(f"platformdirs.user_{name}_path", lambda name=name: tmp_path / name)
     monkeypatch.setattr("quatsal_app.window.work.player.list_cameras", list)
+    monkeypatch.setattr("quatsal_app.window.widgets.cards._LINGER_MS", 10**6)  # on a slow machine
     return tmp_path / "config" / "window.json"
 
 

@@ -143,7 +143,8 @@ class Output(Writer):
         try:
             # Windows moves no file that is open.
             with self._file, self._old or self._file:
-                if whole and self._old:
+                # Waiting for the disk would double the time for a folder of small files.
+                if whole and self._old and self._growing:
                     os.fsync(self._file.fileno())
             if whole and there and self._working != self._target:
                 self._move()
