@@ -1,7 +1,8 @@
 """Wall time and peak memory of whole `quatsal evaluate` commands, start-up included, on all cores
 and with kernels already compiled. The large studies are 640x480 JPEG frames of the demo scene, each
 with 100 random fixations by 10 observers in one CSV file, scored by every metric with all reference
-rows. Itti-Koch is the median of calls to a `Detector` on changing frames, on one thread."""
+rows. Itti-Koch is the median of calls to a `Detector` on changing frames, on one thread.
+The clips are the same frames over and over, and `analyze` has two areas, beside `map` to a CSV."""
 
 import itertools
 import os
@@ -18,12 +19,13 @@ import quatsal
 from benchmarks.figures import Figure, show
 from quatsal.arrays import Bytes
 from quatsal_app.bench.timing import interleave
+from rigs.clips import write_video
 from rigs.folders import DATA
 
 
-def _command(*arguments: object) -> tuple[float, float]:
+def _command(*arguments: object, name: str = "evaluate") -> tuple[float, float]:
     """Seconds, and peak megabytes."""
-    words = [sys.executable, "-m", "quatsal_app", "evaluate", *map(str, arguments)]
+    words = [sys.executable, "-m", "quatsal_app", name, *map(str, arguments)]
     start = time.perf_counter()
     with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
@@ -48,6 +50,31 @@ def _study(folder: Path, frames: list[Bytes], images: int) -> Path:
     return folder
 
 
+def _clips(folder: Path, frames: list[Bytes], seconds: int) -> Path:
+    folder.mkdir()
+    write_video(folder / "0.mp4", (frames * seconds)[: 30 * seconds], rate=30)
+    (folder / "1.mp4").hardlink_to(folder / "0.mp4")
+    random = np.random.default_rng(0)
+    with (folder / "fixations.csv").open("w") as table:
+        table.write("video,subject,start,duration,x,y\n")
+        for clip, who, step in itertools.product(range(2), range(10), range(4 * seconds)):
+            x, y = random.normal((320, 240), 60)
+            table.write(f"{clip}.mp4,{who},{step / 4},0.25,{x:.1f},{y:.1f}\n")
+    return folder
+
+
+def _videos(scratch: Path, frames: list[Bytes]) -> list[Figure]:
+    (_, short), (_, long) = (_command(_clips(scratch / f"{n}", frames, n)) for n in (4, 40))
+    both = scratch / "40" / "0.mp4", "--algorithm", "gaze", "--overwrite"
+    areas = "--area", "a=0,0,99,99", "--area", "b=200,200,99,99", "--report", scratch
+    mapping = min(_command(*both, "-o", scratch / "a.csv", name="map")[0] for _ in range(3))
+    analysis = min(_command(*both, *areas, name="analyze")[0] for _ in range(3))
+    return [
+        Figure("Clips of 40 s, peak memory", long, "MB", note=f"{short:.0f} for 4 s"),
+        Figure("`analyze --report` over `map`, time", analysis / mapping, "x", 1.2),
+    ]
+
+
 def _itti(frames: list[Bytes]) -> Figure:
     threads, detector = cv2.getNumThreads(), quatsal.Detector(algorithm="itti")
     cv2.setNumThreads(1)
@@ -65,6 +92,9 @@ def measure() -> list[Figure]:
         _command(Path(scratch, "warm"))
         small, _ = _command(_study(Path(scratch, "small"), frames, 1000))
         large, memory = _command(_study(Path(scratch, "large"), frames, 10_000))
+        figures += _videos(Path(scratch), frames)
+    if (hevc := DATA / "gaze" / "hevc").is_dir():
+        figures.append(Figure("HEVC, 33 clips, one configuration", _command(hevc)[0], "s"))
     if (toronto := DATA / "gaze" / "toronto").is_dir():
         one = float(np.median([_command(toronto)[0] for _ in range(3)]))
         figures += [
