@@ -18,7 +18,7 @@ from quatsal.kernels.resample import enlarge
 from quatsal.result.confidence import confidence
 from quatsal.result.peaks import Peak, maxima
 from quatsal.result.regions import Region, connected_cells
-from quatsal.result.shares import coverage, density
+from quatsal.result.shares import attention, coverage
 from quatsal.settings import Settings
 
 _SHOWN, _LONGEST_SHOWN = 240, 960
@@ -111,7 +111,7 @@ class Saliency:
         width that is not zero on the part. Where nothing stands out, attention is spread evenly.
         """
         covered = coverage(area, self.frame_size, self.grid.shape)
-        return min(float((density(self.grid, self.confidence) * covered).sum()), 1.0)
+        return min(float((attention(self) * covered).sum()), 1.0)
 
     def peaks(self, count: int = 5) -> list[Peak]:
         """Up to `count` local maxima, best first, to a fraction of a cell; none at confidence 0."""

@@ -93,13 +93,6 @@ def _lean(shape: Shape, frame_size: Size, box: Box, across: float, down: float) 
     return (lean / lean.sum()).astype(np.float32)
 
 
-def density(grid: Floats, confidence: float) -> Floats:
-    """Each cell's share of the attention. Where nothing stands out, it is spread evenly."""
-    total = float(grid.sum())
-    sure = confidence if total else 0.0
-    return grid * np.float32(sure / (total or 1)) + np.float32((1 - sure) / grid.size)
-
-
 def coverage(area: ArrayLike, frame_size: Size, shape: Shape) -> Matrix:
     """How much of each cell of a grid of `shape` lies in a box or a mask, from 0 to 1."""
     width, height = frame_size
