@@ -105,3 +105,9 @@ def test_a_bad_preset_is_named_with_its_fault(content, words, tmp_path):
     (tmp_path / "a.toml").write_bytes(content)
     with pytest.raises(SettingsError, match=f"a.toml: .*{words}"):
         presets.load_preset(tmp_path / "a.toml")
+
+
+def test_a_preset_keeps_the_stabilize_that_it_names_and_otherwise_has_it_on():
+    assert not presets.loads(STORED.replace("stabilize = true", "stabilize = false")).stabilize
+    assert presets.loads(STORED.replace("stabilize = true", "")).stabilize
+    assert not presets.loads(presets.dumps(Settings(stabilize=False))).stabilize

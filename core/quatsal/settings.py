@@ -167,7 +167,7 @@ class Settings:
         _size,
     )
     stabilize: bool = _setting(
-        False, "Stabilise", "Discount the camera's own movement.", "true or false", _switch
+        True, "Stabilise", "Discount the camera's own movement.", "true or false", _switch
     )
     transform: str = _choice(
         "Transform", "The wavelet decomposition.", ("dwptbb", "dwt", "qwt", "qwptbb")
