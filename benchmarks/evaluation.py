@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 
@@ -52,7 +53,9 @@ def _study(folder: Path, frames: list[Bytes], images: int) -> Path:
 
 def _clips(folder: Path, frames: list[Bytes], seconds: int) -> Path:
     folder.mkdir()
-    write_video(folder / "0.mp4", (frames * seconds)[: 30 * seconds], rate=30)
+    # A child's peak memory starts from this process's, so the frames are not copied.
+    pictures = [av.VideoFrame.from_ndarray(frame, "bgr24") for frame in frames]
+    write_video(folder / "0.mp4", (pictures * seconds)[: 30 * seconds], rate=30)
     (folder / "1.mp4").hardlink_to(folder / "0.mp4")
     random = np.random.default_rng(0)
     with (folder / "fixations.csv").open("w") as table:
