@@ -64,7 +64,13 @@ def analyze(
     True
     """
     chosen = Settings().replace(**DEFAULTS | settings)
-    named = load_areas(areas) if isinstance(areas, str | PathLike) else as_areas(areas or {})
+    if not (start >= 0 and (duration is None or duration > 0)):
+        raise SettingsError("start must be 0 or more seconds, and duration more than 0")
+    named = (
+        load_areas(areas)
+        if isinstance(areas, str | PathLike)
+        else as_areas({} if areas is None else areas)
+    )
     page = None if report is None else Path(report, "index.html")
     check_outputs([page] if page else [], overwrite=overwrite)
     notes: list[str] = []
@@ -74,7 +80,10 @@ def analyze(
     many = not single and isinstance(source, list | tuple | Iterator)
     given: Any = source
     if single or many:
-        specs = list(map(fspath, given if many else [given]))
+        specs = list(given) if many else [given]
+        if not all(isinstance(spec, str | PathLike) for spec in specs):
+            raise SettingsError("a list holds names of files; give arrays one at a time")
+        specs = list(map(fspath, specs))
         walk = Walk(with_videos(specs), news.append, span=(start, duration))
         if walk.inputs and walk.endless:
             raise SettingsError("a live source needs a duration")

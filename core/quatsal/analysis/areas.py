@@ -69,6 +69,8 @@ def _plain(number: Any) -> float:
 
 def as_areas(given: Mapping[str, Any]) -> dict[str, Area]:
     """Check areas, each an `Area`, a box, or a mapping of "box", "start" and "end"."""
+    if not isinstance(given, Mapping):
+        raise SettingsError("give areas by name, as in {'logo': (40, 20, 200, 90)}")
     if len(given) > MAX_AREAS:
         raise SettingsError(f"give at most {MAX_AREAS:,} areas, not {len(given):,}")
     areas = {}
