@@ -48,7 +48,7 @@ def leads(count: int, clock) -> None:
         "1280x720, the same": footage("FourPeople", HD),
         "1920x1080, the same": footage("FourPeople", FULL_HD),
         "640x480, basketball": footage("BasketballDrill", VGA),
-        "640x480, a pan": footage("BQMall", VGA),
+        "640x480, a pan": footage("Keiba", VGA),
         "640x480, every frame a cut": all_cuts(VGA),
     }
     print("| Frames | Algorithm | µs | OpenCV, µs | Floor, µs | Lead | Over the floor |")

@@ -124,8 +124,10 @@ def _sum_columns(lines: Floats, width: int, pixel: tuple[int, ...], cells: Float
         c0 = c1 = c2 = c3 = splat(0, WIDE)
         index, start = first * step, -covered
         while start < width:
-            left = starts + start
-            weights = maximum(minimum(left + columns, width) - maximum(left, 0), 0)
+            weights = splat(columns, WIDE)
+            if start < 0 or start + WIDE // step * columns > width:
+                left = starts + start
+                weights = maximum(minimum(left + columns, width) - maximum(left, 0), 0)
             c0 += load(lines, (0, index), WIDE) * weights
             c1 += load(lines, (1, index), WIDE) * weights
             c2 += load(lines, (2, index), WIDE) * weights

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from quatsal.arrays import Floats, Matrix, Shape
 from quatsal.kernels.banded import Banded, for_columns, for_rows, separable
 from quatsal.kernels.direct import Direct
-from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.matrix import BLOCK, banded_matmul, padded, scratch
 from quatsal.kernels.simd import at, load, store
 
@@ -63,8 +63,10 @@ def area_mean(plane: Floats, shape: Shape) -> Floats:
     """Bring `plane` to `shape`, each new cell the mean of the area that it covers."""
     if plane.shape == shape:
         return plane
-    if divides(shape, plane.shape):
-        return _pool(plane, *shape)
+    if divides(shape, plane.shape) and plane.shape[1] <= 4 * shape[1]:
+        out = np.empty(shape, np.float32)
+        _pool(plane, (0,) * (plane.shape[1] // shape[1]), out)
+        return out
     return np.ascontiguousarray(convolve(*_areas(plane.shape, shape), plane)[:, : shape[1]])
 
 
@@ -72,20 +74,21 @@ def divides(small: Shape, large: Shape) -> bool:
     return not (large[0] % small[0] or large[1] % small[1])
 
 
-@kernel
-def _pool(plane: Floats, rows: int, columns: int) -> Floats:
-    width = plane.shape[1]
-    tall, wide = plane.shape[0] // rows, width // columns
-    share = np.float32(1 / (tall * wide))
-    lines, out = np.zeros((rows, width), np.float32), np.zeros((rows, columns), np.float32)
-    for y in range(plane.shape[0]):
-        line = y // tall * width
-        for x in range(width):
-            store(lines, line + x, at(lines, line + x) + at(plane, (y, x)))
-    for offset in range(wide):
-        for i in range(out.size):
-            store(out, i, at(out, i) + at(lines, i * wide + offset) * share)
-    return out
+@in_place
+def _pool(plane: Floats, group: tuple[int, ...], out: Floats) -> None:
+    """`group` has a place for each column of a cell, as its length is known at compile time."""
+    rows, columns = out.shape
+    tall = len(plane) // rows
+    share = np.float32(1 / (tall * len(group)))
+    for y in range(rows):
+        for x in range(columns):
+            store(out, (y, x), 0)
+        for row in range(y * tall, (y + 1) * tall):
+            for x in range(columns):
+                total = np.float32(0)
+                for offset in range(len(group)):
+                    total += at(plane, (row, x * len(group) + offset))
+                store(out, (y, x), at(out, (y, x)) + total * share)
 
 
 @lru_cache(32)
