@@ -101,7 +101,7 @@ class Detector:
             For a camera that turns: the 3x3 homography from any fixed reference to this frame's
             pixels, such as intrinsics @ rotation. Its turning is then not taken for motion.
         """
-        if time is not None and not math.isfinite(time):
+        if time is not None and not -math.inf < time < math.inf:
             raise SettingsError(f"time must be a finite number of seconds, not {time}")
         # At a camera's pace each step of Python costs a microsecond, so a frame like the last is
         # spared all that cannot have changed.

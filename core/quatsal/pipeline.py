@@ -85,7 +85,9 @@ class Pipeline:
             history.advance(rgb, time, size, pose, self._stabilize)
             motion = history.motion if self._moves else None
         if plain:
-            raw = area_mean(plain(rgb, motion), shape)
+            raw = plain(rgb, motion)
+            if raw.shape != shape:
+                raw = area_mean(raw, shape)
         else:
             raw = self._combine(shrunk, history, motion, lambda other: shrink(pixels, other, order))
         grid, scale = np.empty(shape, np.float32), self._algorithms[0].scale

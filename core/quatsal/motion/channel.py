@@ -4,8 +4,10 @@ from numpy import float32 as f32
 
 from quatsal.arrays import Floats
 from quatsal.kernels.direct import Direct
-from quatsal.kernels.jit import in_place, inline
+from quatsal.kernels.jit import in_place, inline, kernel
+from quatsal.kernels.matrix import scratch
 from quatsal.kernels.simd import at, store
+from quatsal.motion.warp import Pose, fill_change
 
 NOISE = 0.02
 """A smaller change in luma is sensor or codec noise."""
@@ -42,15 +44,27 @@ def _observe(
     return bool(total > 0), float(changed) / count, float(shifted) / (float(edges) + 1)
 
 
-OBSERVE = Direct(_observe)
+@kernel
+def _observe_moved(
+    luma: Floats,
+    pose: Pose,
+    near: Floats,
+    near_pose: Pose,
+    far: Floats,
+    far_pose: Pose,
+    motion: Floats,
+) -> bool:
+    """Fill `motion` for a camera that has moved, and tell whether there is any.
 
-
-@in_place
-def least(near: Floats, far: Floats, motion: Floats) -> bool:
-    """Fill `motion` from the changes since both pasts, and tell whether there is any."""
+    What only the nearer past saw is judged by it alone.
+    """
+    rows, columns = luma.shape
+    older = scratch(rows, columns)
+    fill_change(rows, columns, luma, pose, near, near_pose, 0.0, 0.0, motion)
+    fill_change(rows, columns, luma, pose, far, far_pose, 0.0, 1.0, older)
     total = f32(0)
     for i in range(motion.size):
-        amount = _motion(at(near, i), at(far, i))
+        amount = _motion(at(motion, i), at(older, i))
         store(motion, i, amount)
         total += amount
     return bool(total > 0)
@@ -61,3 +75,6 @@ def _motion(near: f32, far: f32) -> f32:
     """The lesser change, which fades in between one and two times `NOISE`."""
     amount = min(near, far)
     return min(amount, max(f32(2) * (amount - f32(NOISE)), f32(0)))
+
+
+OBSERVE, OBSERVE_MOVED = Direct(_observe), Direct(_observe_moved)

@@ -1,9 +1,7 @@
 """A stream's recent past, and the motion channel that comes from it."""
 
 import math
-from bisect import bisect
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,9 +9,9 @@ from numpy import float32 as f32
 
 from quatsal.arrays import Floats
 from quatsal.kernels.resample import resize
-from quatsal.motion.channel import NOISE, OBSERVE, least
+from quatsal.motion.channel import NOISE, OBSERVE, OBSERVE_MOVED
 from quatsal.motion.matching import match
-from quatsal.motion.warp import Pose, change
+from quatsal.motion.warp import Pose, change, compose
 
 LAGS = 0.1, 0.3
 """Seconds. A cell moves only if it differs from both pasts. The place that an object has left
@@ -29,7 +27,6 @@ finds it still raises the bar for a few frames, so that a busy scene is seldom s
 _FLASH = 0.05
 _LONGEST_CHAIN = 256
 _ORIGIN: Pose = np.eye(3)
-_TIME = attrgetter("time")
 
 
 @dataclass(slots=True)
@@ -96,7 +93,7 @@ class History:
         if frame_size != self._frame_size or not elapsed > 0:
             self._interval = math.inf
             return False
-        self._interval = elapsed if usual == math.inf else max(elapsed, usual / 2)
+        self._interval = usual / 2 if 2 * elapsed < usual < math.inf else elapsed
         return elapsed <= _SHORTEST_GAP or elapsed <= _INTERVALS_IN_A_GAP * usual
 
     def _compare(
@@ -120,17 +117,26 @@ class History:
             if cut and doubtful and self._is_cut(luma, pose):
                 self.cut = True
                 frames.clear()
-        now.pose = self._place(pose, step if stabilize else None)
+        if pose is None and (step is None or not stabilize):
+            now.pose = previous.pose
+        else:
+            now.pose = self._place(pose, step)
         if not frames:
             return None
         if near.pose is not now.pose or far.pose is not now.pose:
-            moving = least(_since(near, now, 0.0), _since(far, now, 1.0), motion)
+            moving = OBSERVE_MOVED.call(
+                luma, now.pose, near.luma, near.pose, far.luma, far.pose, motion
+            )
         return motion if moving else None
 
     def _choose(self, time: float) -> tuple[_Past, _Past, _Past]:
-        """The latest frame, and those at the two `LAGS`. Older ones are dropped."""
+        """The latest frame, and those nearest to the two `LAGS`. Older ones are dropped."""
         frames = self._frames
-        near, far = _nearest(frames, time - LAGS[0]), _nearest(frames, time - LAGS[1])
+        near, far = len(frames) - 1, 0
+        while near and frames[near - 1].time + frames[near].time >= 2 * (time - LAGS[0]):
+            near -= 1
+        while far < near and frames[far].time + frames[far + 1].time < 2 * (time - LAGS[1]):
+            far += 1
         if far == near:
             near, far = (near, near - 1) if near else (min(1, len(frames) - 1), 0)
         chosen = frames[-1], frames[near], frames[far]
@@ -162,33 +168,18 @@ class History:
                 self._refer_to(given)
             same = frames and given.tobytes() == frames[-1].pose.tobytes()
             return frames[-1].pose if same else given
-        self._steps = (steps or 0) + (step is not None)
-        if not frames:
+        if step is None or not frames:
             return _ORIGIN
-        if step is None:
-            return frames[-1].pose
+        self._steps = (steps or 0) + 1
         if self._steps > _LONGEST_CHAIN:
             # A product of hours of steps, as from a car, would overflow.
             self._steps = 0
             self._refer_to(_ORIGIN)
-        return step.dot(frames[-1].pose)
+        return compose(step, frames[-1].pose)
 
     def _refer_to(self, pose: Pose) -> None:
         """Change the reference of all poses, so that the latest becomes `pose`."""
         latest = self._frames[-1].pose
-        shift = np.linalg.solve(latest, pose)
+        shift = np.ascontiguousarray(np.linalg.solve(latest, pose))
         for past in self._frames:
-            past.pose = pose if past.pose is latest else past.pose.dot(shift)
-
-
-def _nearest(frames: list[_Past], time: float) -> int:
-    after = bisect(frames, time, 0, len(frames) - 1, key=_TIME)
-    if after and time - frames[after - 1].time <= frames[after].time - time:
-        return after - 1
-    return after
-
-
-def _since(past: _Past, now: _Past, unseen: float) -> Floats:
-    if past.pose is now.pose:
-        return abs(now.luma - past.luma)
-    return change(now.luma, now.pose, past.luma, past.pose, unseen=unseen)
+            past.pose = pose if past.pose is latest else compose(past.pose, shift)

@@ -7,13 +7,14 @@ import numpy as np
 from numpy import float32 as f32
 
 from quatsal.arrays import Floats, Shape
+from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, kernel
 from quatsal.kernels.lanes import lane_sum
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.resample import on_standard_grid
 from quatsal.kernels.simd import at, lane, load, minimum, splat, store
 from quatsal.motion.camera_fit import BLOCK, HALF, SUMS, fit, relit, sum_gradients
-from quatsal.motion.warp import Pose, blurred
+from quatsal.motion.warp import Pose, blurred, compose
 
 _REACH = 8
 """Shifts from -8 to 7 cells are tried, on both axes."""
@@ -41,15 +42,15 @@ class Match(NamedTuple):
 
 
 def match(before: Floats, now: Floats) -> Match:
-    """Compare the luma of two frames."""
+    """Compare the luma of two frames, each packed in memory."""
     shape, step = now.shape, np.empty((3, 3))
     if shape != (48, 64):
         before, now = on_standard_grid(np.stack([before, now]))
-    cut, moved = _search(before, now, step)
+    cut, moved = _SEARCH.call(before, now, step)
     if not moved:
         return Match(cut, None)
     to_places, to_cells = _units(shape, now.shape)
-    return Match(cut, to_cells.dot(step).dot(to_places))
+    return Match(cut, compose(to_cells, compose(step, to_places)))
 
 
 @lru_cache(32)
@@ -81,6 +82,9 @@ def _search(before: Floats, now: Floats, step: Pose) -> tuple[bool, bool]:
         if gone < _WHIP:
             break
     return gone > _CUT, False
+
+
+_SEARCH = Direct(_search)
 
 
 @kernel

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from quatsal.arrays import Floats, Shape
 from quatsal.errors import SettingsError
+from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.lanes import floor, gather_pairs, if_positive, numbered
 from quatsal.kernels.matrix import scratch
@@ -50,6 +51,25 @@ def _determinant(m: Pose) -> float:
     return total
 
 
+def compose(second: Pose, first: Pose) -> Pose:
+    """``second @ first``, without waking the linear algebra library, which is slow when cold."""
+    out = np.empty((3, 3))
+    _MULTIPLY.call(second, first, out)
+    return out
+
+
+@in_place
+def _multiply(second: Pose, first: Pose, out: Pose) -> None:
+    for i in range(9):
+        total = 0.0
+        for k in range(3):
+            total += at(second, (i // 3, k)) * at(first, (k, i % 3))
+        store(out, i, total)
+
+
+_MULTIPLY = Direct(_multiply)
+
+
 def change(
     now: Floats,
     pose: Pose,
@@ -75,22 +95,13 @@ def change(
     """
     out = np.empty(now.shape, f32)
     rows, columns = now.shape[-2:]
-    _change(
-        rows,
-        columns,
-        now.ravel(),
-        pose,
-        earlier.ravel(),
-        earlier_pose,
-        float(doubt),
-        unseen,
-        out.ravel(),
-    )
+    planes = now.ravel(), pose, earlier.ravel(), earlier_pose
+    fill_change(rows, columns, *planes, float(doubt), float(unseen), out.ravel())
     return out
 
 
 @kernel
-def _change(
+def fill_change(
     rows: int,
     columns: int,
     now: Floats,
@@ -101,6 +112,7 @@ def _change(
     unseen: float,
     out: Floats,
 ) -> None:
+    """`change`, for kernels."""
     for i in range(out.size):
         store(out, i, unseen)
     if rows < 3 or columns < 3:
