@@ -15,6 +15,7 @@ from quatsal.media.excerpt import Excerpt
 from quatsal.media.frame import Frame
 from quatsal.media.loop import FrameLoop
 from quatsal.media.sources.base import Source
+from quatsal.media.warmup import warm_up
 
 
 def cut_out(picture: Picture, box: Box, size: tuple[int, int] | None = None) -> Picture:
@@ -46,6 +47,7 @@ def boxes(
     """
     if not (reopen and excerpt.source.seekable):
         follow = LiveCrop(aspect)
+        warm_up(detector.settings)
 
         def reset() -> None:
             detector.reset()

@@ -12,6 +12,7 @@ from quatsal.media.frame import Frame
 from quatsal.media.loop import FrameLoop
 from quatsal.media.pace import Pace
 from quatsal.media.sources.base import INSTANT, Source, SourceError
+from quatsal.media.warmup import warm_up
 from quatsal.result.saliency import Saliency
 
 _BACKLOG_PIXELS = 80_000_000
@@ -78,6 +79,8 @@ class Excerpt:
 
     def results(self, detector: Detector) -> FrameLoop[Saliency]:
         """Each frame with its saliency. Iterate over it, or `run` it into sinks."""
+        if self.source.live:  # its clock starts at the first read, and does not wait for a compiler
+            warm_up(detector.settings)
         return FrameLoop(
             self, lambda frame: detector(frame.picture, frame.time), detector.reset, stop=self.stop
         )
