@@ -79,6 +79,13 @@ def test_shaken_photographs_keep_their_peaks(data):
     assert moved == 0
 
 
+def test_a_pan_along_shelves_is_followed():
+    random = np.random.default_rng(0)
+    shelves = random.integers(0, 150, (24, 1, 1)) + random.integers(0, 100, (1, 12, 3))
+    world = shelves.astype(np.uint8).repeat(20, axis=0).repeat(70, axis=1)
+    assert not play([world[:, x : x + 640] for x in range(0, 60, 10)])[-1].motion.any()
+
+
 def test_a_long_chain_of_steps_starts_afresh_unnoticed(monkeypatch):
     frames = [WORLD[:480, 7 * i :][:, :640].copy() for i in range(14)]
     for i, frame in enumerate(frames):

@@ -11,8 +11,9 @@ from quatsal.motion.warp import Pose, fill_change
 
 NOISE = 0.02
 """A smaller change in luma is sensor or codec noise."""
-_EDGE = f32(0.04)
-"""The step in luma between cells that makes an edge."""
+_EDGE, _STIR, _GRAIN = f32(0.04), f32(0.1), f32(0.004)
+"""The step in luma between two cells that makes an edge. It has shifted if they have changed by a
+share of that step, beyond noise."""
 
 
 @in_place
@@ -28,20 +29,26 @@ def _observe(
     for i in range(count):
         r, g, b = at(rgb, i), at(rgb, count + i), at(rgb, 2 * count + i)
         store(luma, i, f32(0.299) * r + f32(0.587) * g + f32(0.114) * b)
-    total = changed = edges = shifted = f32(0)
+    total = changed = f32(0)
     for i in range(count):
         value = at(luma, i)
         amount = _motion(abs(value - at(near, i)), abs(value - at(far, i)))
         store(motion, i, amount)
         total += amount
         changed += f32(abs(value - at(previous, i)) > f32(NOISE))
-    for i in range(count - columns):
-        value = at(luma, i)
-        slope = abs(value - at(luma, i + 1)) + abs(value - at(luma, i + columns))
-        lately = max(abs(value - at(previous, i)), abs(value - at(near, i)))
-        edges += f32(slope > _EDGE)
-        shifted += f32((slope > _EDGE) & (lately > f32(0.04) * slope + f32(0.002)))
-    return bool(total > 0), float(changed) / count, float(shifted) / (float(edges) + 1)
+    shifted = f32(0)
+    # Upright edges and level ones, as a pan shifts only one kind.
+    for apart in 1, columns:
+        edges = stirred = f32(0)
+        for i in range(count - apart):
+            value, neighbour = at(luma, i), at(luma, i + apart)
+            step = abs(value - neighbour)
+            lately = abs(value - at(near, i)) + abs(neighbour - at(near, i + apart))
+            just_now = abs(value - at(previous, i)) + abs(neighbour - at(previous, i + apart))
+            edges += f32(step > _EDGE)
+            stirred += f32((step > _EDGE) & (max(lately, just_now) > _STIR * step + _GRAIN))
+        shifted = max(shifted, stirred / (edges + f32(1)))
+    return bool(total > 0), float(changed) / count, float(shifted)
 
 
 @kernel

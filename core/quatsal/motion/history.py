@@ -21,7 +21,7 @@ _SHORTEST_GAP, _INTERVALS_IN_A_GAP = 2.0, 5
 _MOST_FRAMES = 512
 _CHANGED_AT_A_CUT, _CHANGED_AFTER_A_WAIT, _WAIT = 0.25, 0.7, 0.5
 """The least share of cells that a cut changes; more after seconds in which people come and go."""
-_STIRRED, _SURELY_STIRRED = 1 / 3, 0.75
+_STIRRED, _SURELY_STIRRED = 1 / 3, 0.85
 """Shares of shifted edges. Below the first the camera is still. Between the two, a search that
 finds it still raises the bar for a few frames, so that a busy scene is seldom searched."""
 _FLASH = 0.05

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
@@ -35,6 +35,7 @@ class Worker:
         self._engine: Engine | None = None
         self._stopping = False
         self._compiled = 0
+        self._background, self._warming = ExitStack(), False
         self._addresses: dict[str, str] = {}
         """In full, by the form that may be shown and saved."""
         self._thread = threading.Thread(target=self._run, name="quatsal worker", daemon=True)
@@ -126,7 +127,7 @@ class Worker:
         finally:
             self._model.publish(busy=None)
         self._engine = Engine(self._model, *self._request)
-        with suppress(Stopped), watch_compiling(self._show_compiling):
+        with self._background, suppress(Stopped), watch_compiling(self._show_compiling):
             while not self._stopping:
                 while not self._jobs.empty():
                     self._attempt(self._jobs.get())
@@ -145,10 +146,14 @@ class Worker:
             self._model.publish(busy=None)
 
     def _show_compiling(self, module: str) -> None:
+        from quatsal.media.warmup import warming_up
         from quatsal_app.window.work.compiling import Stopped
 
         if self._stopping:
             raise Stopped
+        if not self._warming:
+            self._warming = True
+            self._background.enter_context(warming_up())
         assert self._engine
         if self._engine.meet_compiler():
             self._model.publish(preparing=True)

@@ -8,7 +8,7 @@ from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.lanes import load_columns
 from quatsal.kernels.matrix import BLOCK, aligned, scratch
 from quatsal.kernels.simd import LANES, at, load, splat, store
-from quatsal.methods.spectral.stages import (
+from quatsal.methods.spectral.rounds import (
     ACROSS,
     BACK_ACROSS,
     BACK_DOWN,

@@ -1,0 +1,70 @@
+"""Compiles kernels before they are needed, so that a stream never stops for one."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from quatsal.detector import Detector
+from quatsal.drawing.heatmap import overlay
+from quatsal.image.yuv import YuvImage
+from quatsal.registry import ALGORITHMS
+from quatsal.result.saliency import Saliency
+from quatsal.settings import COLOR_SPACES, Settings
+
+_LIKELY_FIRST = "qdct", "gaze", "eigenpqft", "eigensr"
+
+
+def warm_up(settings: Settings) -> None:
+    """Compile or load all that a detector needs for 8-bit video: pans, cuts and blank walls too."""
+    for result in _rehearse(settings):
+        result.peaks()
+
+
+def _rehearse(settings: Settings) -> Iterator[Saliency]:
+    blocks = np.random.default_rng(0).integers(40, 256, (16, 24, 3), np.uint8)
+    scene = blocks.repeat(8, axis=0).repeat(8, axis=1)
+    panned = [scene[:96, x : x + 128].copy() for x in (0, 2, 4)]
+    faint = panned[0][::-1] // 32 + np.uint8(100)
+    y, u, v = np.moveaxis(panned[0], 2, 0).copy()
+    detector = Detector(settings)
+    for index, frame in enumerate((*panned, faint, YuvImage(y, u, v))):
+        yield detector(frame, index / 30)
+    for index, frame in enumerate((*panned[:2], faint), 5):
+        yield detector(frame, index / 30, pose=np.diag([1.0, 1 + index / 100, 1]))
+    yield detector(np.pad(panned[0], ((32, 32), (0, 0), (0, 0))))
+
+
+@contextmanager
+def warming_up(algorithms: Sequence[str] = ()) -> Iterator[subprocess.Popen[bytes]]:
+    """Meanwhile fill the cache on disk, for drawing and for `algorithms`, or all of them.
+
+    That is done by another process, at low priority: a thread would hold the GIL for seconds.
+    """
+    names = algorithms or dict.fromkeys([*_LIKELY_FIRST, *ALGORITHMS])
+    nowhere = subprocess.DEVNULL
+    command = [sys.executable, "-P", "-m", __name__, *names]
+    with subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def _fill_the_cache(algorithms: list[str]) -> None:
+    if hasattr(os, "nice"):
+        os.nice(19)
+    # The first picture needs this last, so it is what a second core can best do for it.
+    overlay(np.zeros((48, 64, 3), np.uint8), np.eye(2))
+    for algorithm in algorithms:
+        for result in _rehearse(Settings(algorithm=algorithm)):
+            result.peaks(), result.regions(), result.resized(), result.components()
+    for space in COLOR_SPACES:
+        warm_up(Settings(color_space=space, scales=(1, 2)))
+
+
+if __name__ == "__main__":
+    _fill_the_cache(sys.argv[1:])

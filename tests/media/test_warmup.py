@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+from quatsal.media.warmup import warming_up
+
+AFTER_WARMING_UP = """
+import numpy as np
+from quatsal import Detector, Settings
+from quatsal.kernels.cache import KernelCache
+from quatsal.media.warmup import warm_up
+from tests import displays
+
+warm_up(Settings())
+KernelCache.load_overload = None  # Asking for any other kernel now fails.
+world, detector = displays.texture(0, 800, 480), Detector()
+frames = [world[:, x : x + 640] for x in (0, 0, 9, 18)] + [displays.texture(1)]
+frames += [displays.with_noise(frames[0] * 0 + 90, 4, np.random.default_rng(0))]
+results = [detector(frame, index / 30) for index, frame in enumerate(frames)]
+assert [bool(result.peaks()) for result in results] == [True] * 5 + [False]
+assert results[4].cut
+"""
+
+
+def test_a_stream_needs_no_further_kernel(request):
+    subprocess.run(
+        [sys.executable, "-c", AFTER_WARMING_UP], check=True, cwd=request.config.rootpath
+    )
+
+
+def test_warming_up_in_the_background_succeeds_or_ends_with_its_caller():
+    with warming_up(["qdct"]) as finished:
+        assert finished.wait() == 0
+    with warming_up() as cut_short:
+        pass
+    assert cut_short.returncode not in (None, 0)
