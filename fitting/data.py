@@ -1,13 +1,27 @@
-"""The photographs that `gaze` is fitted and chosen on. Toronto is never among them."""
+"""What `gaze` is fitted and chosen on. Toronto and the web pages are never among it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from quatsal.evaluation.data.datasets import load_dataset
-from quatsal.evaluation.data.samples import Dataset
+from quatsal.evaluation.data.samples import Dataset, Sample
+from quatsal.media.frame import Frame
+from quatsal.media.sources.kinds import open_source
 from rigs.folders import DATA
 
 SOURCES = ("osie", "crowd")
 HELD_OUT_EVERY = 8
+FOLDS = {
+    1: "BQMall BasketballDrill BasketballDrillText BlowingBubbles Couple FourPeople Kimono Lee "
+    "SlideShow Traffic Vidyo3",
+    2: "BQSquare BasketballDrive Cactus Female Johnny ParkScene RaceHorsesC RaceHorsesD Simo "
+    "SlideEditing Vidyo1",
+    3: "BQTerrace BasketballPass ChinaSpeed Keiba KristenAndSara Male PartyScene PeopleOnStreet "
+    "Tennis Vidyo4 Yan",
+}
+"""The HEVC clips in three parts of like kinds. Clips of one scene stay together."""
 
 
 def split(source: str, *, held_out: bool) -> Dataset:
@@ -16,3 +30,21 @@ def split(source: str, *, held_out: bool) -> Dataset:
     numbered = enumerate(dataset.samples)
     chosen = [sample for i, sample in numbered if (i % HELD_OUT_EVERY == 0) == held_out]
     return replace(dataset, samples=chosen)
+
+
+def fold_of(clip: Sample) -> int:
+    return next(fold for fold, names in FOLDS.items() if clip.path.stem in names.split())
+
+
+def clips(without: int | None = None) -> Dataset:
+    """The HEVC clips, less one fold if one is named."""
+    dataset = load_dataset(DATA / "gaze" / "hevc")
+    return replace(dataset, samples=[clip for clip in dataset.samples if fold_of(clip) != without])
+
+
+def watch(clip: Sample) -> Iterator[tuple[Frame, np.ndarray]]:
+    """Each frame and, if it is one that is scored, its gaze as shares of the width and height."""
+    points = clip.relative
+    with open_source(clip.path) as source:
+        for frame in source:
+            yield frame, points[clip.timeline.at(frame.index, frame.position)]

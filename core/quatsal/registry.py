@@ -114,7 +114,7 @@ ALGORITHMS = {
             "Gaze",
             "Spectral maps fused with a tiny network fitted to eye tracking",
             "quatsal.methods.gaze.fusion:Gaze",
-            _ALWAYS | {"center_bias"},
+            _COLOR | {"center_bias"},
         ),
     )
 }

@@ -10,62 +10,159 @@ WEIGHTS = Path(find_spec("quatsal").origin).parent / "methods" / "gaze" / "weigh
 YUV = np.array([[0.299, 0.587, 0.114], [-0.147, -0.289, 0.436], [0.615, -0.515, -0.1]])
 
 
+def stored():
+    with np.load(WEIGHTS) as file:
+        return {name: array.astype(float) for name, array in file.items()}
+
+
 def convolve(x, weights, stride=1, dilation=1):
-    """Correlate (inputs, rows, cols) with (outputs, inputs, n, n), repeating the edges."""
+    """Correlate (inputs, rows, cols) with (outputs, inputs or 1, n, n), repeating the edges."""
     margin = weights.shape[-1] // 2 * dilation
     padded = np.pad(x, ((0, 0), (margin, margin), (margin, margin)), "edge")
     total = 0
     for i, j in np.ndindex(weights.shape[2:]):
         window = padded[:, i * dilation :, j * dilation :][:, : x.shape[1], : x.shape[2]]
-        total = total + np.tensordot(weights[:, :, i, j], window[:, ::stride, ::stride], 1)
+        window, tap = window[:, ::stride, ::stride], weights[:, :, i, j]
+        total += tap[..., None] * window if tap.shape[1] == 1 else np.tensordot(tap, window, 1)
     return total
 
 
+def relu(x):
+    return x.clip(0)
+
+
+def hardswish(x):
+    return x * (x + 3).clip(0, 6) / 6
+
+
 def network(rgb):
-    """The log map of (3, rows, cols), less its maximum."""
-    with np.load(WEIGHTS) as file:
-        stored = {name: array.astype(float) for name, array in file.items()}
+    """The logs of the still map and the video map of (3, rows, cols); each map's mean is 1."""
+    arrays = stored()
 
-    def layer(name, x, skip=0, **options):
-        y = convolve(x, stored[f"{name}.weights"], **options)
-        y = y * stored[f"{name}.scale"][:, None, None] + stored[f"{name}.bias"][:, None, None]
-        if name in ("near", "far"):
-            y += (stored[f"{name}.context"] @ x.mean((1, 2)))[:, None, None]
-        return np.maximum(y + skip, 0)
+    def layer(name, x, **options):
+        weights = arrays[f"{name}.weights"] * arrays[f"{name}.scale"]
+        return convolve(x, weights, **options) + arrays[f"{name}.bias"][:, None, None]
 
-    x = (rgb.astype(float) - rgb.mean()) / (rgb.std() + 0.05)
-    patches = np.stack([x[c, i::4, j::4] for c, i, j in np.ndindex(3, 4, 4)])
-    edges = layer("edges", layer("stem", patches), stride=2)
-    parts = layer("parts", layer("squeeze", edges), edges)
-    coarse = layer("coarse", parts, stride=2)
-    things = layer("things", layer("near", coarse), coarse, dilation=2)
-    scene = layer("scene", layer("far", things), things, dilation=2)
-    merged = layer("merged", scene.repeat(2, 1).repeat(2, 2), parts)
-    logs = np.tensordot(stored["readout"], layer("last", merged), 1)
-    return logs - logs.max()
+    def gated(name, x):
+        if f"{name}.squeeze.bias" not in arrays:
+            return x
+        hidden = relu(layer(f"{name}.squeeze", x.mean((1, 2), keepdims=True)))
+        return x * (layer(f"{name}.excite", hidden) + 3).clip(0, 6) / 6
+
+    x = hardswish(layer("stem", (rgb.astype(float) - rgb.mean()) / (rgb.std() + 0.05), stride=2))
+    x, stages = x + layer("0.0", relu(layer("0.0.filter", x))), {}
+    for stage, count in (1, 2), (2, 3), (3, 4), (4, 2):
+        bend = relu if stage < 3 else hardswish
+        for index in range(count):
+            name, stride = f"{stage}.{index}", 2 if index == 0 and stage < 4 else 1
+            inner = bend(layer(f"{name}.filter", bend(layer(f"{name}.widen", x)), stride=stride))
+            x = stages[stage] = layer(name, gated(f"{name}.filter", inner)) + (x if index else 0)
+    x = hardswish(layer("scene", x))
+    x = hardswish(x + layer("context", gated("around", hardswish(layer("around", x, dilation=2)))))
+    x = stages[2] + layer("merged", layer("coarse", x).repeat(2, 1).repeat(2, 2))
+    for name in "mixed", "near", "last":
+        x = hardswish(layer(name, x))
+    maps = np.exp(layer("maps", x))
+    return np.log(maps / maps.mean((1, 2), keepdims=True))
 
 
-def smooth(plane):
+def smooth(plane, sigma):
     def blur(values):
-        return ndimage.gaussian_filter(values, 2.5, mode="constant", truncate=3)
+        return ndimage.gaussian_filter(values, sigma, mode="constant", truncate=3)
 
     return blur(plane) / blur(np.ones(plane.shape))
 
 
-def gaze(rgb, motion=None):
-    """The raw map at a third of the size of `rgb`. `motion`, of weight 1, has the map's size."""
-    small = rgb.astype(float).reshape(3, -1, 3, rgb.shape[2] // 3, 3).mean((2, 4))
-    still = np.zeros(small.shape[1:])
-    colors = np.tensordot(YUV * [[0.2], [1], [1]], small, 1)
-    spectrum = fft.dctn([still if motion is None else motion, *colors], axes=(1, 2), norm="ortho")
-    signs = spectrum / np.linalg.norm(spectrum, axis=0)
-    spectral = (fft.idctn(signs, axes=(1, 2), norm="ortho") ** 2).sum(0) + 1e-4
+def pool(planes, step):
+    rows = planes.shape[-2]
+    return planes.reshape(*planes.shape[:-2], rows // step, step, -1, step).mean((-3, -1))
 
-    logs = ndimage.zoom(network(rgb), 8 / 3, order=1, mode="nearest", grid_mode=True)
-    fused = np.exp(logs) ** 0.8 * spectral**0.15
-    if motion is not None:
-        fused *= (1 + 8 * smooth(motion) / (smooth(motion) + 0.02)) / 2
-    fused = np.maximum(fused - 0.75 * smooth(fused), 0.1 * fused)
-    peak = smooth(spectral) ** 8
+
+def doubled(plane):
+    """Keys' cubic convolution, with the edges repeated."""
+    for _ in range(2):
+        places = (np.arange(2 * len(plane)) + 0.5) / 2 + 1.5
+        d = abs(places[:, None] - np.arange(len(plane) + 4))
+        near, far = 1.5 * d**3 - 2.5 * d**2 + 1, -0.5 * d**3 + 2.5 * d**2 - 4 * d + 2
+        plane = (np.select([d < 1, d < 2], [near, far]) @ np.pad(plane, ((2, 2), (0, 0)), "edge")).T
+    return plane
+
+
+def qdct(rgb, motion):
+    colors = np.tensordot(YUV * [[0.2], [1], [1]], pool(rgb, 4), 1)
+    spectrum = fft.dctn([motion, *colors], axes=(1, 2), norm="ortho")
+    signs = spectrum / np.linalg.norm(spectrum, axis=0)
+    return (fft.idctn(signs, axes=(1, 2), norm="ortho") ** 2).sum(0) + 1e-4
+
+
+def finish(logs, spectral):
+    fused, peak = np.exp(doubled(logs - logs.max())), smooth(spectral, 2.5) ** 8
     height = peak.max() / peak.sum() / 0.12
-    return fused + 0.17 * min(height**2, 1 / height) * fused.sum() * peak / peak.sum()
+    return fused + 0.1 * min(height**2, 1 / height) * fused.sum() * peak / peak.sum()
+
+
+def still(rgb):
+    """The raw map, at a quarter of the size of `rgb`."""
+    spectral = qdct(rgb, 0 * pool(rgb[0], 4))
+    return finish(network(rgb)[0] + 0.2 * np.log(pool(smooth(spectral, 1.5), 2)), spectral)
+
+
+def carry(then, now, maps):
+    """The maps of picture `then` in `now`, and the change that no shift explains."""
+
+    def shifted(planes, down, across):
+        padded = np.pad(planes, ((0, 0), (5, 5), (5, 5)), "edge")
+        return np.roll(padded, (-down, -across), (1, 2))[:, 5:-5, 5:-5]
+
+    colors = {(-1, -1): [0], (1, 1): [0], (-1, 1): [2], (1, -1): [2], (0, 0): [0, 1, 2]}
+    costs, moved = [], []
+    for y, x in np.array(list(np.ndindex(9, 9))) - 4:
+        if y * y + x * x <= 16:
+            differences = [
+                (shifted(now, i, j) - shifted(then, i + y, j + x))[colors.get((i, j), [1])]
+                for i, j in np.array(list(np.ndindex(3, 3))) - 1
+            ]
+            costs.append((np.concatenate(differences) ** 2).mean(0) + 1e-4 * (1 + y * y + x * x))
+            moved.append(shifted(maps, y, x))
+    weights = np.array(costs)[:, None] ** -4
+    return (weights * moved).sum(0) / weights.sum(0), np.sqrt(np.min(costs, 0))
+
+
+def stream(frames):
+    """The raw maps of (time, rgb, motion) frames, the first of which is at time 0."""
+    arrays, before, looked, seen, kept, averages = stored(), 0, 0, None, None, 0
+
+    def shares(spans, step, time):
+        return np.maximum(1 - np.exp(-step / np.array(spans)), step / time)[:, None, None]
+
+    for time, rgb, motion in frames:
+        due = seen is None
+        if not due:
+            maps, unexplained = carry(pool(seen, 8), pool(rgb, 8), kept)
+            novelty = relu(unexplained - 4 * maps[5] - 0.08)
+            due = time - looked > (0.148 if novelty.any() else 0.298)
+        if due:
+            both = np.exp(network(rgb))
+            means = np.array([both[1]] * 2 + [0 * both[1]] * 4)
+            if time:
+                fine = pool(relu(abs(rgb[1] - seen[1]) - 0.02), 8)
+                means[2:] = [
+                    smooth(c, 0.7) for c in (relu(unexplained - 0.02), fine, fine, novelty)
+                ]
+                old = np.concatenate([np.exp(maps[3:5]), maps[5:]])
+                means = old + shares([0.4, 1.5, 0.1, 0.4, 2, 0.5], time - looked, time) * (
+                    means - old
+                )
+            logs = np.log(np.array([*both, smooth(both[1], 2.5), *means[:2]]) + np.exp(-8))
+            looked, seen, maps = time, rgb, np.concatenate([logs, means[2:]])
+            kept = maps
+        blurred = np.array([pool(smooth(motion, sigma), 2) for sigma in (1.5, 5)] * 2)
+        share = shares([0.5, 0.5, 2, 2], time - before, time) if time else 1
+        averages, before = averages + share * (blurred - averages), time
+        moving = np.concatenate([maps[5:], blurred[:2], averages])
+        overall = [np.full_like(plane, plane.mean()) for plane in moving[::2]]
+        spectral = qdct(rgb, motion)
+        surprise = np.log(pool(smooth(spectral, 1.5), 2))
+        cues = [*maps[:5], *np.log1p(np.array([*moving, *overall]) / 0.004), surprise]
+        hidden = np.tensordot(arrays["head.hidden"], cues, 1).clip(arrays["head.floors"][..., None])
+        yield finish(np.tensordot(arrays["head.out"], hidden, 1), spectral)

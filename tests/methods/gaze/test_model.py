@@ -1,4 +1,4 @@
-import pickle
+from functools import partial
 
 import cv2
 import numpy as np
@@ -16,14 +16,11 @@ GAZE = Settings(algorithm="gaze")
 
 
 @pytest.mark.parametrize("grid", [(48, 64), (64, 48)])
-@pytest.mark.parametrize("moving", [False, True])
-def test_the_map_matches_the_oracle(grid, moving):
+def test_a_still_matches_the_oracle(grid):
     model = Gaze(GAZE, grid)
-    rgb = shrink(displays.texture(1), model.shape)
-    motion = np.zeros(grid, np.float32)
-    motion[10:16, 30:40] = np.random.default_rng(0).uniform(0, 0.3, (6, 10))
-    found = model(rgb, motion.repeat(3, 0).repeat(3, 1) if moving else None)
-    expected = reference.gaze(rgb, motion if moving else None)
+    model.look = partial(shrink, displays.texture(1))
+    expected = reference.still(model.look((4 * grid[0], 4 * grid[1])).astype(float))
+    found = model(model.look(grid), None)
     np.testing.assert_allclose(found, expected, rtol=0.01, atol=1e-4 * expected.max())
 
 
@@ -31,24 +28,6 @@ def test_the_map_matches_the_oracle(grid, moving):
 def test_the_odd_one_out_wins(kind):
     detector = Detector(GAZE)
     assert max(displays.miss(detector, kind, seed) for seed in range(30)) < 40
-
-
-def test_motion_draws_the_peak_in_a_busy_scene_unless_switched_off():
-    def hits(weight):
-        count = 0
-        for seed in range(6):
-            detector, scene = Detector(GAZE, motion=weight), displays.texture(seed)
-            for n in range(12):
-                frame = scene.copy()
-                frame[300:370, 100 + 6 * n : 170 + 6 * n] = scene[100:170, 400:470]
-                result = detector(frame, time=n / 30)
-            x, y, _ = result.peaks(1)[0]
-            count += np.hypot(x - 200, y - 335) < 60
-        return count
-
-    assert hits(0) <= 2
-    assert hits(1) >= 5
-    assert hits(1e300) == 6
 
 
 @pytest.mark.parametrize("codec", [None, "jpeg", "h264"])
@@ -71,25 +50,26 @@ def test_a_constant_frame_gives_zeros(level, center_bias):
     assert not Detector(GAZE, center_bias=center_bias)(frame).grid.any()
 
 
-def middle_over_rim(settings):
-    """The mean raw map of scenes rolled to every offset, so that no place has other content."""
-    model, random = Gaze(settings, (48, 64)), np.random.default_rng(0)
+def middle_over_rim(settings, time):
+    """The mean map of scenes rolled to every offset, so that no place has other content."""
+    detector, random = Detector(settings), np.random.default_rng(0)
     total = np.zeros((48, 64))
-    for seed in range(8):
-        rgb = shrink(displays.texture(seed), model.shape)
-        for place in np.ndindex(6, 8):
-            raw = model(
-                np.roll(rgb, 24 * np.array(place) + random.integers(24, size=2), (1, 2)), None
-            )
-            total += raw / raw.mean()
+    for seed in range(6):
+        scene = displays.texture(seed, 320, 240)
+        for place in np.ndindex(3, 4):
+            detector.reset()
+            rolled = np.roll(scene, 80 * np.array(place) + random.integers(80, size=2), (0, 1))
+            grid = detector(rolled, time=time).grid
+            total += grid / grid.mean()
     rim = np.ones(total.shape, bool)
     rim[6:-6, 8:-8] = False
     return total[12:-12, 16:-16].mean() / total[rim].mean()
 
 
-def test_the_middle_is_favoured_only_on_request():
-    assert 0.8 < middle_over_rim(GAZE) < 1.2
-    assert middle_over_rim(GAZE.replace(center_bias=True)) > 3
+@pytest.mark.parametrize("time", [None, 0])
+def test_the_middle_is_favoured_only_on_request(time):
+    assert 0.8 < middle_over_rim(GAZE, time) < 1.2
+    assert middle_over_rim(GAZE.replace(center_bias=True), time) > 3
 
 
 def test_of_two_equal_things_the_central_one_is_not_preferred():
@@ -131,14 +111,20 @@ def test_extreme_grids_give_valid_maps(changes):
         assert ((grid >= 0) & (grid <= 1)).all()
 
 
-def test_colour_settings_have_no_effect_and_a_copy_agrees():
-    frame, detector = displays.texture(2), Detector(GAZE)
-    expected = detector(frame).grid
-    for other in (
-        Detector(GAZE, color_space="lab", weights=(1, 0, 0)),
-        pickle.loads(pickle.dumps(detector)),
-    ):
-        np.testing.assert_array_equal(other(frame).grid, expected)
+@pytest.mark.parametrize("time", [None, 0])
+def test_the_colour_settings_steer_what_pops_out(time):
+    frame = np.full((480, 640, 3), 128, np.uint8)
+    for x, y in np.ndindex(7, 5):
+        # Red and this green are equally bright.
+        color = (40, 40, 200) if (x, y) == (1, 3) else (40, 122, 40)
+        cv2.circle(frame, (80 + 80 * x, 80 + 80 * y), 14, color, -1)
+
+    def lead(**changes):
+        result = Detector(GAZE, **changes)(frame, time=time)
+        return result.at(160, 320) / result.grid[:, 24:].max()
+
+    assert lead() > 2 * lead(weights=(1, 0, 0))
+    assert lead(color_space="rgb") != pytest.approx(lead(), rel=0.01)
 
 
 def test_it_beats_qdct_on_photographs_left_out_of_the_fit(data):
@@ -146,4 +132,4 @@ def test_it_beats_qdct_on_photographs_left_out_of_the_fit(data):
         split("osie", held_out=True), [GAZE, Settings()], metrics=["shuffled_auc"], references=False
     )
     gaze, qdct = (result.scores["shuffled_auc"].mean for result in found.results)
-    assert gaze > max(0.84, qdct + 0.11)
+    assert gaze > max(0.865, qdct + 0.13)

@@ -1,114 +1,128 @@
-"""The fitted network: a picture in, the log of where people look out."""
+"""The fitted network: a picture in, the logs of where people look out."""
 
-from functools import cache
-from importlib.resources import files
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 from numpy import float32 as f32
 
 from quatsal.arrays import Floats, Shape
-from quatsal.kernels.jit import inline, kernel
+from quatsal.kernels.jit import in_place
 from quatsal.kernels.matrix import aligned
 from quatsal.kernels.simd import at, load, store
-from quatsal.methods.gaze.convolution import Taps, convolve, pack, plan_taps
-from quatsal.methods.gaze.layers import CONTRAST_FLOOR, LAYERS, PATCH
+from quatsal.methods.gaze.convolution import BLOCK, Taps, convolve, hard_sigmoid, pack, plan_taps
+from quatsal.methods.gaze.layers import CONTRAST_FLOOR, LAYERS, Activation
+
+Weights = dict[str, Floats]
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+_NOTHING = aligned(0, BLOCK)
+_ONE_PIXEL = plan_taps((1, 1), (1, 1), 1, 1)
+_FLOOR_AND_SWISH = {"none": (-np.inf, False), "relu": (0.0, False), "hardswish": (-np.inf, True)}
+
+
+def fitted() -> Weights:
+    """The arrays of `WEIGHTS`, shared by all who ask."""
+    return _read(WEIGHTS)
 
 
 @cache
-def fitted() -> dict[str, Floats]:
-    """The shipped arrays by name, each layer's weights scaled and packed. Not to be changed."""
-    with files("quatsal.methods.gaze").joinpath("weights.npz").open("rb") as file:
-        arrays = {name: array.astype(f32) for name, array in np.load(file).items()}
-    for layer in LAYERS:
-        scale = arrays.pop(f"{layer.name}.scale")[:, None, None, None]
-        arrays[f"{layer.name}.weights"] = pack(arrays[f"{layer.name}.weights"] * scale)
+def _read(path: Path) -> Weights:
+    with np.load(path) as file:
+        return unpack(dict(file))
+
+
+def unpack(stored: dict[str, np.ndarray]) -> Weights:
+    """The arrays of a weights file, with each layer's scaled and laid out for `convolve`."""
+    arrays = {name: array.astype(f32) for name, array in stored.items()}
+    for name in [name.removesuffix(".scale") for name in arrays if name.endswith(".scale")]:
+        arrays[f"{name}.weights"] = pack(arrays[f"{name}.weights"] * arrays.pop(f"{name}.scale"))
+        bias = arrays[f"{name}.bias"]
+        arrays[f"{name}.bias"] = np.pad(bias, (0, -len(bias) % BLOCK))
     return arrays
 
 
 class Network:
     """Plans and buffers for pictures of one `shape`, whose sides are multiples of 16."""
 
-    def __init__(self, shape: Shape) -> None:
-        arrays = fitted()
-        cells = shape[0] // PATCH, shape[1] // PATCH
-        source = self._patches = aligned(cells[0] * cells[1], 3 * PATCH * PATCH)
-        outputs: dict[str, Floats] = {}
-        self._steps = []
-        for layer in LAYERS:
+    def __init__(self, shape: Shape, weights: Weights) -> None:
+        self._weights, self._steps = weights, list[Callable[[], None]]()
+        source = self._pixels = aligned(shape[0] * shape[1], 3)
+        cells, planned = shape, cache(plan_taps)
+        outputs: dict[str | None, Floats] = {None: _NOTHING}
+        # Layers take turns at two buffers, which so stay in the cache, unless a skip reads them.
+        counts = {layer: shape[0] * shape[1] // layer.step**2 for layer in LAYERS}
+        widths = {layer: len(weights[f"{layer.name}.bias"]) for layer in LAYERS}
+        shared = aligned(2, max(counts[layer] * widths[layer] for layer in LAYERS))
+        skipped = {layer.skip for layer in LAYERS}
+        for index, layer in enumerate(LAYERS):
+            size = counts[layer] * widths[layer]
+            memory = aligned(size) if layer.name in skipped else shared[index % 2, :size]
+            out = outputs[layer.name] = memory.reshape(-1, widths[layer])
             before, cells = cells, (shape[0] // layer.step, shape[1] // layer.step)
-            out = outputs[layer.name] = aligned(cells[0] * cells[1], layer.channels)
-            taps = plan_taps(before, cells, layer.size, layer.dilation)
-            weights, bias, context = (
-                arrays.get(f"{layer.name}.{part}", out[:0])
-                for part in ("weights", "bias", "context")
-            )
-            skip = outputs[layer.skip] if layer.skip else out[:0]
-            self._steps.append((source, taps, weights, bias, context, skip, out))
+            taps = planned(before, cells, layer.size, layer.dilation)
+            self._add(layer.name, source, taps, outputs[layer.skip], layer.activation, out)
+            if layer.gate:
+                self._add_gate(layer.name, out)
             source = out
-        self._last, self._readout = source, arrays["readout"]
-        self._out = aligned(*cells)
+        self._logs = source.T[: LAYERS[-1].channels].reshape(-1, *cells)
 
     def __call__(self, rgb: Floats) -> Floats:
-        """The log map, less its maximum, at an eighth of the size; valid until the next call."""
-        _cut_patches(rgb, self._patches)
+        """The logs of the still map and the video map, at an eighth of the size and of mean 1."""
+        _standardize(rgb, self._pixels)
         for step in self._steps:
-            _layer(*step)
-        _read_out(self._last, self._readout, self._out)
-        return self._out
+            step()
+        logs = self._logs.copy()
+        logs -= logs.max((1, 2), keepdims=True)
+        return logs - np.log(np.exp(logs).mean((1, 2), keepdims=True))
+
+    def _add(
+        self, name: str, source: Floats, taps: Taps, skip: Floats, kind: Activation, out: Floats
+    ) -> None:
+        weights, bias = self._weights[f"{name}.weights"], self._weights[f"{name}.bias"]
+        self._steps.append(
+            partial(convolve, source, taps, weights, bias, skip, *_FLOOR_AND_SWISH[kind], out)
+        )
+
+    def _add_gate(self, name: str, values: Floats) -> None:
+        means, gains = aligned(1, values.shape[1]), aligned(1, values.shape[1])
+        hidden = aligned(1, len(self._weights[f"{name}.squeeze.bias"]))
+        self._steps.append(partial(_average, values, means))
+        self._add(f"{name}.squeeze", means, _ONE_PIXEL, _NOTHING, "relu", hidden)
+        self._add(f"{name}.excite", hidden, _ONE_PIXEL, _NOTHING, "none", gains)
+        self._steps.append(partial(_gate, gains, values))
 
 
-@kernel
-def _cut_patches(rgb: Floats, patches: Floats) -> None:
-    """Standardise the picture, so that its exposure hardly matters, and cut it up."""
+@in_place
+def _standardize(rgb: Floats, pixels: Floats) -> None:
+    """So that the picture's exposure hardly matters."""
     mean = variance = f32(0)
     for i in range(rgb.size):
         mean += at(rgb, i)
     mean /= f32(rgb.size)
     for i in range(rgb.size):
         variance += (at(rgb, i) - mean) * (at(rgb, i) - mean)
-    gain = f32(1 / (np.sqrt(variance / rgb.size) + CONTRAST_FLOOR))
-    across = rgb.shape[2] // PATCH
-    for y in range(rgb.shape[1] // PATCH):
-        for x in range(across):
-            for run in range(3 * PATCH):
-                values = load(rgb, (run // PATCH, y * PATCH + run % PATCH, x * PATCH), PATCH)
-                store(patches, (y * across + x, run * PATCH), (values - mean) * gain)
+    gain, count = f32(1 / (np.sqrt(variance / rgb.size) + CONTRAST_FLOOR)), len(pixels)
+    for i in range(count):
+        store(pixels, 3 * i, (at(rgb, i) - mean) * gain)
+        store(pixels, 3 * i + 1, (at(rgb, count + i) - mean) * gain)
+        store(pixels, 3 * i + 2, (at(rgb, 2 * count + i) - mean) * gain)
 
 
-@kernel
-def _layer(
-    source: Floats,
-    taps: Taps,
-    weights: Floats,
-    bias: Floats,
-    context: Floats,
-    skip: Floats,
-    out: Floats,
-) -> None:
-    if len(context):
-        bias, total = bias.copy(), np.zeros(source.shape[1], f32)
-        for pixel in range(len(source)):
-            for k in range(len(total)):
-                total[k] += at(source, (pixel, k))
-        for j in range(len(bias)):
-            bias[j] += _dot(context, j, total) / f32(len(source))
-    convolve(source, taps, weights, bias, skip, out)
+@in_place
+def _average(values: Floats, means: Floats) -> None:
+    for j in range(0, values.shape[1], BLOCK):
+        total = load(values, j, BLOCK)
+        for pixel in range(1, len(values)):
+            total += load(values, (pixel, j), BLOCK)
+        store(means, j, total / f32(len(values)))
 
 
-@kernel
-def _read_out(last: Floats, weights: Floats, out: Floats) -> None:
-    highest = f32(-np.inf)
-    for pixel in range(len(last)):
-        value = _dot(last, pixel, weights)
-        store(out, pixel, value)
-        highest = max(highest, value)
-    for pixel in range(len(last)):
-        store(out, pixel, at(out, pixel) - highest)
-
-
-@inline
-def _dot(matrix: Floats, row: int, vector: Floats) -> f32:
-    total = f32(0)
-    for k in range(len(vector)):
-        total += at(matrix, (row, k)) * at(vector, k)
-    return total
+@in_place
+def _gate(gains: Floats, values: Floats) -> None:
+    """Multiply each channel by the hard sigmoid of its gain."""
+    for j in range(0, values.shape[1], BLOCK):
+        gain = hard_sigmoid(load(gains, j, BLOCK))
+        for pixel in range(len(values)):
+            store(values, (pixel, j), load(values, (pixel, j), BLOCK) * gain)
