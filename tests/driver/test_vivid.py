@@ -133,7 +133,7 @@ def test_a_recording_goes_on_when_the_camera_returns_under_another_number(
         threading.Thread(target=interfere).start()
         main(["record", str(WEBCAM), *flags, "-o", str(tmp_path / "a.mp4")])
     lines = capfd.readouterr().err.splitlines()
-    assert [line for line in lines if "camera 0" in line] == [
+    assert [line for line in lines if "connect" in line] == [
         "quatsal: camera 0: lost; reconnecting",
         "quatsal: camera 0: connected again",
     ]
