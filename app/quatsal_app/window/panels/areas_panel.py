@@ -11,7 +11,7 @@ from quatsal_app.qt.icons import icon
 from quatsal_app.qt.theme import font
 from quatsal_app.window.model import area_edits
 from quatsal_app.window.model.readouts import percent
-from quatsal_app.window.panels.fields import Entry
+from quatsal_app.window.panels.fields import TextBox
 from quatsal_app.window.widgets.actions import Actions
 from quatsal_app.window.widgets.link import Link
 
@@ -29,7 +29,7 @@ _FIGURE_WIDTH = 46
 class _Row(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.name = Entry()
+        self.name = TextBox()
         self.name.setAccessibleName("Name of the area")
         self.share, self.lift = _figure(), _figure()
         self.remove = QAction(icon("close"), "Remove the area", self)

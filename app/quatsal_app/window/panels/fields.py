@@ -54,7 +54,7 @@ class Field(QWidget):
         raise NotImplementedError
 
 
-class Entry(QLineEdit):
+class TextBox(QLineEdit):
     entered = pyqtSignal(str)
 
     def __init__(self) -> None:
@@ -75,7 +75,7 @@ class Entry(QLineEdit):
 
 class TextField(Field):
     def __init__(self, name: str, *beside: Item) -> None:
-        self.entry = Entry()
+        self.entry = TextBox()
         super().__init__(name, self.entry, *beside)
         self.entry.entered.connect(self.edited.emit)
 
@@ -89,7 +89,7 @@ class NumberField(Field):
     def __init__(self, name: str, top: float, step: float) -> None:
         self._step = step
         self.slider = Slider(name, round(top / step))
-        self.entry = Entry()
+        self.entry = TextBox()
         self.entry.setFixedWidth(52)
         self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         super().__init__(name, self.slider, 10, self.entry)
