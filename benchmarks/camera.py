@@ -16,18 +16,13 @@ import time
 import numpy as np
 
 import quatsal
-from benchmarks.core import ALGORITHMS, peer, scan
+from benchmarks.core import ALGORITHMS, footage, peer, people, scan
 from quatsal_app.bench.rivals import Clip
 from quatsal_app.bench.timing import as_a_camera
-from rigs.folders import DATA
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2,+f16c"}
 VGA, HD, FULL_HD = (640, 480), (1280, 720), (1920, 1080)
 SCENES = "FourPeople", "BasketballDrill", "BQMall", "RaceHorsesC", "PartyScene", "Keiba"
-
-
-def footage(name: str, size: tuple[int, int], skip: int = 30) -> Clip:
-    return Clip(str(DATA / "gaze" / "hevc" / f"{name}.avi"), size, skip)
 
 
 def all_cuts(size: tuple[int, int]) -> Clip:
@@ -44,9 +39,9 @@ def to_map(algorithm: str):
 def leads(count: int, clock) -> None:
     theirs = peer()
     cases = {
-        "640x480, people at a table": footage("FourPeople", VGA),
-        "1280x720, the same": footage("FourPeople", HD),
-        "1920x1080, the same": footage("FourPeople", FULL_HD),
+        "640x480, people at a table": people(VGA),
+        "1280x720, the same": people(HD),
+        "1920x1080, the same": people(FULL_HD),
         "640x480, basketball": footage("BasketballDrill", VGA),
         "640x480, a pan": footage("Keiba", VGA),
         "640x480, every frame a cut": all_cuts(VGA),

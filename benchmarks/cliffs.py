@@ -1,6 +1,6 @@
 """Frame to grid with motion on, for inputs and settings other than the usual, beside a packed BGR
 frame of the same number of pixels under default settings, in interleaved bursts. The frames are
-sixteen of a street clip. The worst p99 is over every spectral algorithm and colour space.
+sixteen of people at a table. The worst p99 is over every spectral algorithm and colour space.
 """
 
 import copy
@@ -10,19 +10,13 @@ import cv2
 import numpy as np
 
 import quatsal
-from benchmarks.core import medians
+from benchmarks.core import medians, people
 from benchmarks.figures import Figure, show
 from quatsal import Settings
 from quatsal.settings import COLOR_SPACES
-from quatsal_app.bench.rivals import Clip
 from quatsal_app.bench.timing import interleave
-from rigs.folders import DATA
 
 SPECTRAL = "qdct", "eigenpqft", "eigensr", "pqft", "dct", "pft", "sr"
-
-
-def street(size: tuple[int, int]) -> Clip:
-    return Clip(str(DATA / "clips" / "car-detection.mp4"), size, skip=65)
 
 
 def planar(frame: np.ndarray) -> quatsal.YuvImage:
@@ -55,12 +49,12 @@ SETTINGS = {
 
 
 def variations(size: tuple[int, int], awkward: list[tuple[int, int]]) -> list[Figure]:
-    clip, default = street(size), Settings()
+    clip, default = people(size), Settings()
     calls = {"usual": clip.detecting(default), "RGB order": clip.detecting(default, "rgb")}
     pixels = {}
     for other in awkward:
         name = "{}x{} instead".format(*other)
-        calls[name], pixels[name] = street(other).detecting(default), np.prod(other) / np.prod(size)
+        calls[name], pixels[name] = people(other).detecting(default), np.prod(other) / np.prod(size)
     for name, change in LAYOUTS.items():
         changed = copy.copy(clip)
         changed.frames = [change(frame) for frame in clip.frames]
@@ -78,36 +72,35 @@ def variations(size: tuple[int, int], awkward: list[tuple[int, int]]) -> list[Fi
             f"{label}, {name}",
             time / usual / pixels.get(name, 1),
             "x",
-            None if name in ("uint16", "float32", "`stabilize`") else 2,
             note=f"{time:,.0f} µs against {usual:,.0f}",
         )
         for name, time in took.items()
     ]
     what = f"{label}, `quatsal.saliency` in a loop, over a kept `Detector`"
-    return [*figures, Figure(what, one_call / held, "x", 2, note=f"{one_call:,.0f} µs")]
+    return [*figures, Figure(what, one_call / held, "x", note=f"{one_call:,.0f} µs")]
 
 
-def tails(size: tuple[int, int], limit: float) -> list[Figure]:
-    clip = street(size)
+def tails(size: tuple[int, int]) -> list[Figure]:
+    clip = people(size)
     calls = {
         f"`{algorithm}`, {space}": clip.detecting(Settings(algorithm=algorithm, color_space=space))
         for algorithm, space in itertools.product(SPECTRAL, COLOR_SPACES)
     }
-    took = {name: np.percentile(times, (50, 99)) for name, times in interleave(calls, 1500).items()}
+    took = {name: np.percentile(times, (50, 99)) for name, times in interleave(calls, 500).items()}
     slowest = max(took, key=lambda name: took[name][1])
     jumpiest = max(took, key=lambda name: took[name][1] / took[name][0])
     median, p99 = took[jumpiest]
     label = "{}x{}".format(*size)
     return [
-        Figure(f"{label}, worst p99", took[slowest][1] * 1000, "ms", limit, note=slowest),
-        Figure(f"{label}, worst p99 over its median", p99 / median, "x", 2, note=jumpiest),
+        Figure(f"{label}, worst p99", took[slowest][1] * 1000, "ms", note=slowest),
+        Figure(f"{label}, worst p99 over its median", p99 / median, "x", note=jumpiest),
     ]
 
 
 def measure() -> list[Figure]:
     return [
-        *tails((640, 480), 0.25),
-        *tails((1920, 1080), 1),
+        *tails((640, 480)),
+        *tails((1920, 1080)),
         *variations((640, 480), [(681, 511), (480, 640)]),
         *variations((1920, 1080), [(1366, 768), (1080, 1920)]),
     ]

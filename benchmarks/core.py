@@ -1,7 +1,7 @@
 """Through the public Python API with default settings and motion on, one thread each. The frames
-are sixteen consecutive ones of Big Buck Bunny at each size, played to and fro, so they come from
-the last-level cache at 640x480 and mostly from main memory above that. Rivals take turns in bursts
-of 100 calls in one process; figures are medians. The peer is OpenCV contrib's
+are sixteen consecutive ones of people at a table, at each size, played to and fro, so they come
+from the last-level cache at 640x480 and mostly from main memory above that. Rivals take turns in
+bursts of 100 calls in one process; figures are medians. The peer is OpenCV contrib's
 `StaticSaliencySpectralResidual`, which works on grey alone and samples a few thousand pixels. The
 floors are a vectorised scan of the frame, and that plus filling a new float32 map.
 """
@@ -25,8 +25,12 @@ ALGORITHMS = "qdct", "eigenpqft"
 _SCAN = 8 * LANES
 
 
-def bunny(size: tuple[int, int]) -> Clip:
-    return Clip(str(DATA / "clips" / "bigbuckbunny.mp4"), size, skip=30)
+def footage(name: str, size: tuple[int, int], skip: int = 30) -> Clip:
+    return Clip(str(DATA / "gaze" / "hevc" / f"{name}.avi"), size, skip)
+
+
+def people(size: tuple[int, int]) -> Clip:
+    return footage("FourPeople", size)
 
 
 def medians(calls: dict, count: int) -> dict[str, float]:
@@ -54,7 +58,7 @@ def opencv_overlay(frame: np.ndarray, grid: np.ndarray) -> np.ndarray:
 
 
 def at_size(size: tuple[int, int], theirs) -> list[Figure]:
-    clip, label = bunny(size), "{}x{}".format(*size)
+    clip, label = people(size), "{}x{}".format(*size)
     result = quatsal.Detector()(clip.frames[0])
 
     def overlay(frame):
@@ -110,7 +114,7 @@ def frames_a_second(calls: list, count: int) -> float:
 
 
 def threads(size: tuple[int, int]) -> Figure:
-    clips, count = [bunny(size), bunny(size)], 300_000_000 // (size[0] * size[1])
+    clips, count = [people(size), people(size)], 300_000_000 // (size[0] * size[1])
     detectors = [clip.detecting(quatsal.Settings()) for clip in clips]
     scans = [clip.feeding(scan) for clip in clips]
     teams = detectors[:1], detectors, scans[:1], scans

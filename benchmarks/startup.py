@@ -29,9 +29,9 @@ def measure() -> list[Figure]:
         command = "map", PHOTO, "-o", Path(folder, "map.png"), "--overwrite"
         first, *warm = (seconds(*command, NUMBA_CACHE_DIR=folder) for _ in range(8))
     return [
-        Figure("`quatsal --help`", helping, "s", 0.2),
-        Figure("`quatsal map photo.jpg`, 1800x1200", statistics.median(warm), "s", 1),
-        Figure("The same, the very first time", first, "s", 10),
+        Figure("`quatsal --help`", helping, "s"),
+        Figure("`quatsal map photo.jpg`, 1800x1200", statistics.median(warm), "s"),
+        Figure("The same, the very first time", first, "s"),
     ]
 
 

@@ -29,3 +29,12 @@ def test_the_table_has_the_peer_or_says_how_to_get_it(run):
     names = [line.split()[0] for line in out.splitlines()[2:]]
     assert names[:7] == ["qdct", "eigenpqft", "eigensr", "pqft", "dct", "pft", "sr"]
     assert "OpenCV" in names if hasattr(cv2, "saliency") else "opencv-contrib" in err
+
+
+def test_paced_waits_a_frames_time_before_each_timed_call(run, monkeypatch):
+    waits = []
+    monkeypatch.setattr("quatsal_app.bench.timing.sleep", waits.append)
+    _, out, _ = run("bench", "--paced", "--resolution", "64x48", "--frames", 4, "--json")
+    rows = json.loads(out)
+    assert [row["name"] for row in rows if row["settings"]] == ["qdct yuv"]
+    assert waits.count(1 / 30) == 4 * len(rows)

@@ -42,6 +42,13 @@ def test_products_and_resampling(sides):
     np.testing.assert_allclose(enlarge(a, shape), cv2.resize(a, shape[::-1]), atol=1e-4)
 
 
+def test_a_plane_of_any_type_and_layout_is_enlarged():
+    plane = np.random.default_rng(0).random((9, 12), np.float32)
+    for each in plane, plane.astype(float), plane.T, plane[::-1, ::2]:
+        expected = cv2.resize(np.ascontiguousarray(each), (50, 31))
+        np.testing.assert_allclose(enlarge(each, (31, 50)), expected, atol=1e-5)
+
+
 NARROW = """
 import numpy as np, quatsal
 from quatsal.kernels.simd import LANES

@@ -5,7 +5,7 @@ from quatsal.media.warmup import warming_up
 
 AFTER_WARMING_UP = """
 import numpy as np
-from quatsal import Detector, Settings
+from quatsal import Detector, Settings, overlay
 from quatsal.kernels.cache import KernelCache
 from quatsal.media.warmup import warm_up
 from tests import displays
@@ -17,7 +17,8 @@ frames = [world[:, x : x + 640] for x in (0, 0, 9, 18)] + [displays.texture(1)]
 frames += [displays.with_noise(frames[0] * 0 + 90, 4, np.random.default_rng(0))]
 results = [detector(frame, index / 30) for index, frame in enumerate(frames)]
 assert [bool(result.peaks()) for result in results] == [True] * 5 + [False]
-assert results[4].cut
+assert results[4].cut and results[0].regions()
+overlay(frames[0], results[0])
 """
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from itertools import islice
+from typing import TypeVar
 
 import cv2
 
 from quatsal import Detector, Saliency, Settings, open_source
 from quatsal.errors import QuatsalError
 from quatsal.image.pixels import Pixels, check_size
+
+R = TypeVar("R")
 
 RATE = 30
 Rival = Callable[[Pixels, float], object]
@@ -35,10 +38,13 @@ class Clip:
         cycle = self._cycle()
         return lambda number: function(cycle[number % len(cycle)])
 
+    def playing(self, rival: Callable[[Pixels, float], R]) -> Callable[[int], R]:
+        """The same with times, so that motion applies."""
+        cycle = self._cycle()
+        return lambda number: rival(cycle[number % len(cycle)], number / RATE)
+
     def detecting(self, settings: Settings, order: str = "bgr") -> Callable[[int], Saliency]:
-        """The same for a detector of its own, with times, so that motion applies."""
-        detector, cycle = Detector(settings, order=order), self._cycle()
-        return lambda number: detector(cycle[number % len(cycle)], time=number / RATE)
+        return self.playing(Detector(settings, order=order))
 
     def _cycle(self) -> list[Pixels]:
         return self.frames + self.frames[-2:0:-1]

@@ -5,7 +5,7 @@ from numpy import float32 as f32
 
 from quatsal.arrays import Floats
 from quatsal.image.pixels import ROUNDING, Pixels
-from quatsal.kernels.jit import in_place, kernel
+from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.lanes import floor, lane_sum, magnitude, numbered, paired, unpaired
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.simd import (
@@ -27,7 +27,7 @@ WIDE = 16
 
 _MOST_WHOLE_ROWS = 257
 """The sum of so many bytes still fits in two."""
-_PREFETCH_BYTES = 12_000
+_PREFETCH_BYTES, _SECOND_CHANCE = 12_000, 8192
 
 
 @kernel
@@ -58,7 +58,7 @@ def sum_cells(
             for row in range(start // rows, -(-stop // rows)):
                 if not first <= row < first + whole:
                     share = (min(stop, (row + 1) * rows) - max(start, row * rows)) / rows
-                    suspect |= _add_row(pixels, run, row, f32(share), lines, line) & floating
+                    suspect |= _add_row(pixels, run, row, whole, f32(share), lines, line) & floating
         _sum_columns(lines, width, pixel, cells)
         for channel in range(planes):
             start = ((planes - 1 - channel if backwards else channel) * rows + top) * columns
@@ -84,9 +84,9 @@ def _sum_whole_rows(
     for strip in range(0, run, STRIP):
         x, both, odd, row = min(strip, run - STRIP), zero, zero, first
         while row < first + count:
-            prefetch(pixels, coming + along)
+            _fetch(pixels, coming + along)
             if pixels.itemsize > 1:
-                prefetch(pixels, coming + along + STRIP // 2)
+                _fetch(pixels, coming + along + STRIP // 2)
             along += STRIP
             if along >= run:
                 coming, along = coming + pitch, 0
@@ -95,10 +95,23 @@ def _sum_whole_rows(
         store(lines, line + x, unpaired(both, odd))
 
 
+@inline
+def _fetch(pixels: Pixels, index: int) -> None:
+    """A busy processor drops prefetches, so each gets a second chance."""
+    prefetch(pixels, index)
+    prefetch(pixels, index - _SECOND_CHANCE)
+
+
 @in_place
-def _add_row(pixels: Pixels, run: int, row: int, share: f32, lines: Floats, line: int) -> bool:
-    """Add a share of a row to a line. Tells whether any float in it is out of range."""
-    start, ahead = row * pixels.strides[0] // pixels.itemsize, _PREFETCH_BYTES // pixels.itemsize
+def _add_row(
+    pixels: Pixels, run: int, row: int, lead: int, share: f32, lines: Floats, line: int
+) -> bool:
+    """Add a share of a row to a line. Tells whether any float in it is out of range.
+
+    It fetches what lies `lead` rows on, which `_sum_whole_rows` leaves out.
+    """
+    pitch = pixels.strides[0] // pixels.itemsize
+    start, ahead = row * pitch, max(lead * pitch, _PREFETCH_BYTES // pixels.itemsize)
     # The last run overlaps its neighbour, so it is added up first and stored last.
     last = cast(load(pixels, start + run - WIDE, WIDE), lines)
     furthest, last = magnitude(last - 0.5), load(lines, line + run - WIDE, WIDE) + last * share

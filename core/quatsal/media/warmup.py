@@ -19,9 +19,14 @@ _LIKELY_FIRST = "qdct", "gaze", "eigenpqft", "eigensr"
 
 
 def warm_up(settings: Settings) -> None:
-    """Compile or load all that a detector needs for 8-bit video: pans, cuts and blank walls too."""
+    """Compile or load all that it takes to analyse 8-bit video and draw on it.
+
+    That includes what only some frames need, such as pans, cuts and blank walls.
+    """
+    # A first picture needs this last, so it is what a second process can best do for it.
+    overlay(np.zeros((48, 64, 3), np.uint8), np.eye(2))
     for result in _rehearse(settings):
-        result.peaks()
+        result.peaks(), result.regions(), result.resized()
 
 
 def _rehearse(settings: Settings) -> Iterator[Saliency]:
@@ -57,11 +62,8 @@ def warming_up(algorithms: Sequence[str] = ()) -> Iterator[subprocess.Popen[byte
 def _fill_the_cache(algorithms: list[str]) -> None:
     if hasattr(os, "nice"):
         os.nice(19)
-    # The first picture needs this last, so it is what a second core can best do for it.
-    overlay(np.zeros((48, 64, 3), np.uint8), np.eye(2))
     for algorithm in algorithms:
-        for result in _rehearse(Settings(algorithm=algorithm)):
-            result.peaks(), result.regions(), result.resized(), result.components()
+        warm_up(Settings(algorithm=algorithm))
     for space in COLOR_SPACES:
         warm_up(Settings(color_space=space, scales=(1, 2)))
 

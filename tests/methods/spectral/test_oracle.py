@@ -41,6 +41,13 @@ def test_other_grids_axes_weights_and_scales(algorithm, settings):
     assert_agrees(result, IMAGE, algorithm=algorithm, **settings)
 
 
+@pytest.mark.parametrize(
+    "size", [(2, 31), (49, 7), (128, 96), (75, 45), (9, 100), (1, 13)], ids=str
+)
+def test_the_cosine_transform_of_any_length(size):
+    assert_agrees(Detector(size=size)(IMAGE), IMAGE, size=size)
+
+
 @pytest.mark.parametrize("algorithm", SPECTRAL)
 def test_motion_is_the_scalar_part_on_a_portrait_frame(algorithm):
     first = displays.texture(2, 240, 320)

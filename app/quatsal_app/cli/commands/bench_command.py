@@ -1,7 +1,6 @@
 """`quatsal bench`: latency on this machine."""
 
 import json
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -27,34 +26,47 @@ def command(
         list[str] | None,
         typer.Option(metavar="WxH", help="May be repeated.  [default: 640x480 and 1920x1080]"),
     ] = None,
-    frames: Annotated[int, typer.Option(min=1, max=10**6, help="Calls to time for each.")] = 500,
+    frames: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**6, help="Calls to time for each.  [default: 500; paced, 100]"),
+    ] = None,
+    paced: Annotated[
+        bool, typer.Option("--paced", help="Give 30 frames a second, as a camera does, not bursts.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Time frame to grid on this machine.
 
-    It runs on one thread, with motion on. Every spectral algorithm is timed in every colour space,
-    unless flags choose one.
+    It runs on one thread, with motion on. In bursts, every spectral algorithm is timed in every
+    colour space, unless flags choose one. With --paced, the one chosen is, or else the default.
     """
     import numpy as np
 
-    from quatsal_app.bench.rivals import Clip, opencv_peer
-    from quatsal_app.bench.timing import interleave
+    from quatsal.detector import Detector
+    from quatsal_app.bench.rivals import Clip, Rival, opencv_peer
+    from quatsal_app.bench.timing import as_a_camera, interleave
 
     sizes = [
         size for text in resolution or ["640x480", "1920x1080"] if (size := parse_resolution(text))
     ]
-    configurations = _configurations(changes)
+    configurations = _configurations(changes, sweep=not paced)
     peer = opencv_peer()
     rows: list[dict[str, Any]] = []
     with progress_bar("Timing", "sizes") as advance:
         for done, size in enumerate(sizes):
             advance(done, len(sizes))
             clip = Clip(source, size)
-            calls: dict[str, Callable[[int], object]]
-            calls = {name: clip.detecting(settings) for name, settings in configurations.items()}
+            rivals: dict[str, Rival] = {
+                name: Detector(each) for name, each in configurations.items()
+            }
             if peer:
-                calls[_PEER] = clip.feeding(peer)
-            for name, seconds in interleave(calls, frames).items():
+                rivals[_PEER] = lambda frame, _: peer(frame)
+            if paced:
+                times = as_a_camera(rivals, clip, frames or 100)
+            else:
+                calls = {name: clip.playing(rival) for name, rival in rivals.items()}
+                times = interleave(calls, frames or 500)
+            for name, seconds in times.items():
                 median, p99 = np.percentile(seconds * 1000, (50, 99)).tolist()
                 settings = configurations[name].as_dict() if name != _PEER else None
                 figures = {"median_ms": median, "p99_ms": p99}
@@ -64,13 +76,13 @@ def command(
         tell(_NO_PEER)
 
 
-def _configurations(changes: dict[str, Any]) -> dict[str, Settings]:
+def _configurations(changes: dict[str, Any], sweep: bool) -> dict[str, Settings]:
     base = Settings().replace(**changes)
     spectral = [name for name, entry in ALGORITHMS.items() if ".spectral." in entry.factory]
     found = {}
-    for algorithm in [base.algorithm] if "algorithm" in changes else spectral:
+    for algorithm in [base.algorithm] if "algorithm" in changes or not sweep else spectral:
         colored = "color_space" in ALGORITHMS[algorithm].uses
-        for space in [base.color_space] if "color_space" in changes else COLOR_SPACES:
+        for space in [base.color_space] if "color_space" in changes or not sweep else COLOR_SPACES:
             name = f"{algorithm} {space}" if colored else algorithm
             found[name] = base.replace(algorithm=algorithm, color_space=space)
     return found
