@@ -48,8 +48,8 @@ def sum_gradients(old: Floats, new: Floats, down: int, across: int, sums: Floats
         top, left = block // wide * BLOCK, block % wide * BLOCK
         place = numbered(BLOCK) + left
         room = minimum(place - max(0, -across), columns - 1 - max(0, across) - place)
-        inside = if_positive(room - 1, splat(1, BLOCK), splat(0, BLOCK))
-        first, stop = max(top, 2, 2 - down), min(top + BLOCK, rows - 2, rows - 2 - down)
+        inside = if_positive(room - 2, splat(1, BLOCK), splat(0, BLOCK))
+        first, stop = max(top, 3, 3 - down), min(top + BLOCK, rows - 3, rows - 3 - down)
         count = lane_sum(inside) * f32(stop - first)
         x = y = t = xx = xy = yy = xt = yt = tt = both = olds = news = splat(0, BLOCK)
         for row in range(first, stop if count > 0 else first):
@@ -75,10 +75,16 @@ def sum_gradients(old: Floats, new: Floats, down: int, across: int, sums: Floats
 
 @inline
 def _derivatives(plane: Floats, i: int) -> tuple[Any, Any, Any]:
-    """A run of cells, and the differences across it and down it, over two cells."""
-    across = load(plane, i + 1, BLOCK) - load(plane, i - 1, BLOCK)
-    down = load(plane, i + plane.shape[1], BLOCK) - load(plane, i - plane.shape[1], BLOCK)
-    return load(plane, i, BLOCK), across, down
+    """A run of cells, and twice its slopes across and down."""
+    return load(plane, i, BLOCK), _slope(plane, i, 1), _slope(plane, i, plane.shape[1])
+
+
+@inline
+def _slope(plane: Floats, i: int, step: int) -> Any:
+    """From four cells. Two would make edges too gentle, and so shifts a tenth too large."""
+    near = load(plane, i + step, BLOCK) - load(plane, i - step, BLOCK)
+    far = load(plane, i + 2 * step, BLOCK) - load(plane, i - 2 * step, BLOCK)
+    return near * (4 / 3) - far * (1 / 6)
 
 
 @inline
