@@ -54,14 +54,14 @@ def warming_up(algorithms: Sequence[str] = ()) -> Iterator[subprocess.Popen[byte
     command = [sys.executable, "-P", "-m", __name__, *names]
     with subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere) as process:
         try:
+            if hasattr(os, "setpriority"):
+                os.setpriority(os.PRIO_PROCESS, process.pid, 19)
             yield process
         finally:
             process.kill()
 
 
 def _fill_the_cache(algorithms: list[str]) -> None:
-    if hasattr(os, "nice"):
-        os.nice(19)
     for algorithm in algorithms:
         warm_up(Settings(algorithm=algorithm))
     for space in COLOR_SPACES:

@@ -1,9 +1,11 @@
 """The camera's movement to a fraction of a cell: Lucas-Kanade, with blocks that may dissent.
 
-The model has eight terms, for a small pan, tilt, roll or zoom through a lens of any width. With x
+The model has seven terms, for a small pan, tilt, roll or zoom through a lens of any width. With x
 and y measured from the middle in units of `HALF`, a place moves this many cells across and down:
 
-    t0 + t2 x + t3 y + x (t6 x + t7 y)        t1 + t4 x + t5 y + y (t6 x + t7 y)
+    t0 + t2 x + t3 y + x (t5 x + t6 y)        t1 + t4 x + t2 y + y (t5 x + t6 y)
+
+A homography's eighth, a stretch, is no camera's doing, and would join a large object to its ground.
 """
 
 import math
@@ -24,6 +26,7 @@ HALF = 32
 SUMS = 7
 _XX, _XY, _YY, _XT, _YT, _TT, _LIKENESS = range(SUMS)
 _TERMS = 8
+"""One is spare, to fill a vector."""
 _FLAT = f32(0.0015**2)
 """The mean squared gradient of a block that cannot show a shift."""
 _TOLERANCES = f32(0.6), f32(0.3), f32(0.15), f32(0.08), f32(0.05)
@@ -120,8 +123,8 @@ def fit(sums: Floats, shape: Shape, down: int, across: int, step: Pose) -> bool:
         y = f32(((block // wide + 0.5) * BLOCK - shape[0] / 2) / HALF)
         one, none = f32(1), f32(0)
         of_u, of_v = (
-            (one, none, x, y, none, none, x * x, x * y),
-            (none, one, none, none, x, y, x * y, y * y),
+            (one, none, x, y, none, x * x, x * y, none),
+            (none, one, y, none, x, x * y, y * y, none),
         )
         for i in range(_TERMS):
             store(slopes, (block, i), of_u[i])
@@ -134,16 +137,18 @@ def fit(sums: Floats, shape: Shape, down: int, across: int, step: Pose) -> bool:
 
     textured = agreeing = better = worse = 0
     low, high = wide, -1
-    for block in range(len(sums)):
-        if _texture(sums, block) > _FLAT:
-            textured += 1
-            left = _missed(sums, slopes, block, model)
-            still = at(sums, (block, _TT))
-            if left < _AGREEMENT**2 * _texture(sums, block) / 2 + _FLAT:
-                agreeing += 1
-                low, high = min(low, block % wide), max(high, block % wide)
-                better += down != 0 or across != 0 or left < still / 2
-            worse += down == across == 0 and still < left / 2
+    for column in range(wide):
+        voters = ayes = 0
+        for block in range(column, len(sums), wide):
+            if _texture(sums, block) > _FLAT:
+                left, still = _missed(sums, slopes, block, model), at(sums, (block, _TT))
+                agrees = bool(left < _AGREEMENT**2 * _texture(sums, block) / 2 + _FLAT)
+                voters, ayes = voters + 1, ayes + agrees
+                better += agrees and (down != 0 or across != 0 or bool(left < still / 2))
+                worse += down == across == 0 and bool(still < left / 2)
+        textured, agreeing = textured + voters, agreeing + ayes
+        if ayes > voters / 3:
+            low, high = min(low, column), column
     spread = high + 1 - low >= _SPREAD * (wide - abs(across) // BLOCK)
     return spread and agreeing > textured / 2 and better > max(textured / 4, 2 * worse)
 
@@ -193,10 +198,10 @@ def _refit(sums: Floats, slopes: Floats, model: Any, tolerance: f32, system: Flo
 @inline
 def _as_homography(t: Any, down: f32, across: f32, out: Pose) -> None:
     """The model, in units of `HALF`, and then the whole shift."""
-    p, q = -lane(t, 6), -lane(t, 7)
+    p, q = -lane(t, 5), -lane(t, 6)
     entries = (
         (f32(1) + lane(t, 2) + across * p, lane(t, 3) + across * q, lane(t, 0) + across),
-        (lane(t, 4) + down * p, f32(1) + lane(t, 5) + down * q, lane(t, 1) + down),
+        (lane(t, 4) + down * p, f32(1) + lane(t, 2) + down * q, lane(t, 1) + down),
         (p, q, f32(1)),
     )
     for i in range(9):
