@@ -23,8 +23,8 @@ from quatsal.motion.warp import Pose
 BLOCK = 8
 HALF = 32
 """Cells from the middle of the standard grid to its further edges."""
-SUMS = 7
-_XX, _XY, _YY, _XT, _YT, _TT, _LIKENESS = range(SUMS)
+SUMS = 8
+_XX, _XY, _YY, _XT, _YT, _TT, _LIKENESS, _UNSHIFTED = range(SUMS)
 _TERMS = 8
 """One is spare, to fill a vector."""
 _FLAT = f32(0.0015**2)
@@ -42,8 +42,8 @@ _RELIT = f32(0.6)
 def sum_gradients(old: Floats, new: Floats, down: int, across: int, sums: Floats) -> None:
     """Per block, the covariances of the derivatives in x, y and time, after a whole shift.
 
-    Their means are left out, so that a change of exposure is not taken for a shift. Last comes the
-    correlation of the two frames' gradients.
+    Their means are left out, so that a change of exposure is not taken for a shift. Last come the
+    correlation of the two frames' gradients, and the variance of the change with no shift at all.
     """
     rows, columns = new.shape
     wide = columns // BLOCK
@@ -54,7 +54,9 @@ def sum_gradients(old: Floats, new: Floats, down: int, across: int, sums: Floats
         inside = if_positive(room - 2, splat(1, BLOCK), splat(0, BLOCK))
         first, stop = max(top, 3, 3 - down), min(top + BLOCK, rows - 3, rows - 3 - down)
         count = lane_sum(inside) * f32(stop - first)
-        x = y = t = xx = xy = yy = xt = yt = tt = both = olds = news = splat(0, BLOCK)
+        x = y = t = xx = xy = yy = xt = yt = tt = rest = rests = both = olds = news = splat(
+            0, BLOCK
+        )
         for row in range(first, stop if count > 0 else first):
             was, old_x, old_y = _derivatives(old, row * columns + left)
             value, new_x, new_y = _derivatives(new, (row + down) * columns + left + across)
@@ -62,6 +64,8 @@ def sum_gradients(old: Floats, new: Floats, down: int, across: int, sums: Floats
             x, y, t = x + dx, y + dy, t + dt
             xx, xy, yy = xx + dx * dx, xy + dx * dy, yy + dy * dy
             xt, yt, tt = xt + dx * dt, yt + dy * dt, tt + dt * dt
+            unshifted = was - load(new, (row, left), BLOCK)
+            rest, rests = rest + unshifted, rests + unshifted * unshifted
             both += old_x * new_x + old_y * new_y
             olds, news = olds + old_x * old_x + old_y * old_y, news + new_x * new_x + new_y * new_y
         inside /= max(count, f32(1))
@@ -72,6 +76,7 @@ def sum_gradients(old: Floats, new: Floats, down: int, across: int, sums: Floats
         store(sums, (block, _XT), lane_sum(xt * inside) - mx * mt)
         store(sums, (block, _YT), lane_sum(yt * inside) - my * mt)
         store(sums, (block, _TT), lane_sum(tt * inside) - mt * mt)
+        store(sums, (block, _UNSHIFTED), lane_sum(rests * inside) - lane_sum(rest * inside) ** 2)
         norms = (lane_sum(olds * inside) + _FLAT) * (lane_sum(news * inside) + _FLAT)
         store(sums, (block, _LIKENESS), lane_sum(both * inside) / math.sqrt(norms))
 
@@ -141,16 +146,16 @@ def fit(sums: Floats, shape: Shape, down: int, across: int, step: Pose) -> bool:
         voters = ayes = 0
         for block in range(column, len(sums), wide):
             if _texture(sums, block) > _FLAT:
-                left, still = _missed(sums, slopes, block, model), at(sums, (block, _TT))
+                left, still = _missed(sums, slopes, block, model), at(sums, (block, _UNSHIFTED))
                 agrees = bool(left < _AGREEMENT**2 * _texture(sums, block) / 2 + _FLAT)
                 voters, ayes = voters + 1, ayes + agrees
-                better += agrees and (down != 0 or across != 0 or bool(left < still / 2))
-                worse += down == across == 0 and bool(still < left / 2)
+                better += agrees and bool(left < still / 2)
+                worse += bool(still < left / 2)
         textured, agreeing = textured + voters, agreeing + ayes
         if ayes > voters / 3:
             low, high = min(low, column), column
     spread = high + 1 - low >= _SPREAD * (wide - abs(across) // BLOCK)
-    return spread and agreeing > textured / 2 and better > max(textured / 4, 2 * worse)
+    return spread and agreeing > textured / 2 and better > max(textured / 4, 3 * worse)
 
 
 @inline
