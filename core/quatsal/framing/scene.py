@@ -14,10 +14,10 @@ from quatsal.result.saliency import Saliency
 
 # Distances are shares of the window.
 _SPREAD = 0.06
-"""The Gaussian width of a face."""
+"""The Gaussian width of a face, as a share of the frame."""
 STRIDE = 0.25
 """The furthest that a face is looked for from where it was."""
-_STIRS = 0.001
+_STIRS = 0.0003
 _MOVES = 0.015
 """Changes of luma: the mean about something alive, and the least in a cell of a figure."""
 _GAPS = 0.15
@@ -29,8 +29,12 @@ _BUSY = 0.85
 _CROWN = 0.2
 """The top of a figure, which gives its head's place and width."""
 _SURE = 0.5
+_HAS_A_FACE, _IS_A_FACE = 0.3, 0.5
+"""Shares of the attention at a figure's top that are better than that top; the second if cut off."""
+_BROW = 0.5
+"""Attention goes to the lower part of a face. Its middle is so many deviations higher."""
 _RIM = 2
-"""Cells."""
+"""Cells from an edge within which a figure may go on beyond it."""
 _BEYOND = 0.1
 """How far above the frame a head is guessed to be, when the frame cuts its figure off."""
 
@@ -75,10 +79,10 @@ class Scene:
         rows, columns = shape = result.grid.shape
         self._cell = complex(sight.size.real / columns, sight.size.imag / rows)
         self._corner = sight.middle - sight.size / 2 + self._cell / 2
-        self._window = cells = scaled(window, self._cell)
-        # Few different widths, so that their filters are made once.
-        sigma = max(round(_SPREAD * math.sqrt(cells.real * cells.imag) * 2) / 2, 0.5)
-        blurred = convolve(*gaussian(shape, sigma), interest(result))[:rows, :columns]
+        self._window = scaled(window, self._cell)
+        sigma = _SPREAD * math.sqrt(rows * columns)
+        self._interest = interest(result)
+        blurred = convolve(*gaussian(shape, sigma), self._interest)[:rows, :columns]
         self._pull = blurred * (4 * math.pi * sigma**2)
         self.blank = result.confidence < _SURE
         self._motion, self._turn = result.motion, scaled(turn, self._cell)
@@ -108,33 +112,40 @@ class Scene:
 
     @cached_property
     def figures(self) -> list[Silhouette]:
-        """The largest first."""
+        """The largest first. What is as wide as the window, and lies flat, is none."""
         if self.busy:
             return []
         _, labels, parts, _ = cv2.connectedComponentsWithStats(self._moving)
-        window, turn, found = self._window, self._turn, []
-        for label in np.argsort(-parts[1:, 4]) + 1:
-            left, top, width, height, area = parts[label].tolist()
-            if area < _SMALLEST * window.real * window.imag:
-                break
-            sweep = float(self._motion[labels == label].sum()) / (window.real * window.imag)
-            crown = np.nonzero(labels[top : top + math.ceil(_CROWN * window.imag)] == label)[1]
-            cut_off = top <= _RIM + max(-turn.imag, 0) and height > _CROWN * window.imag
-            half = (
-                min(
-                    np.ptp(crown) * self._cell.real / self._cell.imag,
-                    height - 1,
-                    2 * _CROWN * window.imag,
-                )
-                / 2
-            )
-            down = -_BEYOND * window.imag if cut_off else top + half
-            middle = self._place(left + (width - 1) / 2, top + (height - 1) / 2)
-            body = Sight(middle, complex(width * self._cell.real, height * self._cell.imag))
-            margins = left + min(turn.real, 0), labels.shape[1] - left - width - max(turn.real, 0)
-            head = self._place((crown.min() + crown.max()) / 2, down)
-            found.append(Silhouette(head, body, sweep, (margins[1] <= _RIM) - (margins[0] <= _RIM)))
-        return found
+        window, cell = self._window, self._cell
+        return [
+            self._silhouette(labels == label, *box)
+            for label in np.argsort(-parts[1:, 4]) + 1
+            for *box, area in [parts[label].tolist()]
+            if area >= _SMALLEST * window.real * window.imag
+            if box[2] <= _BUSY * window.real or box[2] * cell.real <= box[3] * cell.imag
+        ]
+
+    def _silhouette(
+        self, cells: Matrix, left: int, top: int, width: int, height: int
+    ) -> Silhouette:
+        window, cell, turn = self._window, self._cell, self._turn
+        tall = _CROWN * window.imag
+        crown = np.nonzero(cells[top : top + math.ceil(tall)])[1]
+        across = (crown.min() + crown.max()) / 2
+        face = self.near(self._place(across, top + STRIDE * window.imag))
+        if top <= _RIM + max(-turn.imag, 0) and height > tall:
+            head, least = self._place(across, -_BEYOND * window.imag), _IS_A_FACE
+        else:
+            half = min(np.ptp(crown) * cell.real / cell.imag, height - 1, 2 * tall) / 2
+            head, least = self._place(across, top + half), _HAS_A_FACE
+        middle = self._place(left + (width - 1) / 2, top + (height - 1) / 2)
+        before, after = left + min(turn.real, 0), cells.shape[1] - left - width - max(turn.real, 0)
+        return Silhouette(
+            face.place if face.share > least else head,
+            Sight(middle, complex(width * cell.real, height * cell.imag)),
+            float(self._motion[cells].sum()) / (window.real * window.imag),
+            (after <= _RIM) - (before <= _RIM),
+        )
 
     def _place(self, column: float, row: float) -> complex:
         return self._corner + complex(column * self._cell.real, row * self._cell.imag)
@@ -154,4 +165,10 @@ class Scene:
     def _top(self, top: int, left: int, part: Matrix) -> Spot:
         row, column = divmod(int(part.argmax()), part.shape[1])
         row, column = top + row, left + column
-        return Spot(self._place(column, row), float(self._pull[row, column]))
+        # The top of a large face hops between eyes and mouth, but the middle of them all is steady.
+        rows, columns, bell = self._around(self._place(column, row))
+        sums = cv2.moments(self._interest[rows, columns] * bell)
+        mass = sums["m00"] or 1
+        spread = math.sqrt(max(sums["mu02"], 0) / mass)
+        across, down = sums["m10"] / mass + columns.start, sums["m01"] / mass + rows.start
+        return Spot(self._place(across, down - _BROW * spread), float(self._pull[row, column]))

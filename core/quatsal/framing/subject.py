@@ -2,35 +2,48 @@
 
 import math
 
-from quatsal.framing.scene import STRIDE, Scene, Sight, Silhouette, scaled
+from quatsal.framing.scene import STRIDE, Scene, Sight, Silhouette, Spot, scaled
 from quatsal.motion.history import LAGS
 from quatsal.result.saliency import Saliency
 
-# Times are seconds, and distances are shares of the window.
-_STEADY, _PACE = 0.12, 0.3
-"""The time constants of a subject's place and of its velocity."""
-_FACE, _NOTICED = 0.35, 0.2
-"""A place that draws this share of the attention, and stirs, for so long, is somebody."""
-_WALKS, _HALTING = 0.03, 1.0
-"""The sweep of a figure that walks, and how long its lesser movements then still count."""
-_AWAY = 0.15
+# Times are seconds, distances are shares of the window, and shares are of the attention.
+_STEADY, _PACE, _LATELY = 0.12, 0.3, 1.0
+"""The time constants of a subject's place, of its velocity, and of what it has lately done."""
+_FACE, _NOTICED = 0.4, 0.2
+"""A place that draws this share, and stirs, for so long, is somebody."""
+_BUSTLE, _IN_A_BUSTLE, _CALM = 2.0, 0.25, 0.3
+"""A crowd or a moving camera is judged over so long. There everything stirs, so a face needs this
+much more share. Walkers are told apart only while it has been so for less than this of the time."""
+_WALKS = 0.025
+"""The sweep of a figure that walks."""
+_AWAY = 0.15 + 0.3j
 """A subject so far from where they have lately been is walking, even with a fifth of that sweep."""
 _BETTER, _PERSUADED = 1.6, 1.2
 """A rival must draw so many times the attention, for so long."""
 _TIRES = 8.0
 """The time in which a subject's claim on the curious falls by e."""
-_GONE, _MISSED = 0.1, 0.6
+_GONE, _MISSED = 0.15, 0.6
 """A face that draws less than this share, so long, has left."""
-_LIFELESS = 30.0
-"""What has not stirred for so long is furniture."""
-_FROZEN = 3.0
-_SETTLING = 1.0
+_FROZEN, _LIFELESS = 3.0, 20.0
+"""How long a sign of life counts, and how long without one makes a subject furniture."""
 _ARMS = 0.7
 """What is in a cone of this slope below a subject is their hands."""
 _NOD = 0.12
-"""How far the attention may lead a subject down from where their head was seen to walk."""
+"""A figure that starts further below a subject than this is only a part of them."""
+_SINK, _PLAINLY = 0.2, 0.6
+"""A subject sinks no further than this, unless they walk or draw this share."""
 _BRISK, _ASIDE = 0.1, 0.3
 """Who vanishes at this speed, or this share of the frame from its middle, has gone out of it."""
+_STILL = 0.002
+"""While the camera turns by more than this, faint motion may be its own."""
+_HIGH, _TRIAL = 0.25, 5.0
+"""A face this far above the middle gets one look with no sign of life, and so long to give one."""
+_PASSING, _WARY_FOR, _WARILY = 2.0, 5.0, 1.0
+"""After a subject who stayed less than this, for so long, the next must be there so long."""
+
+
+def _eased(elapsed: float, constant: float) -> float:
+    return -math.expm1(-elapsed / constant)
 
 
 class Subject:
@@ -46,12 +59,21 @@ class Subject:
 
     def reset(self, *, eager: bool = False) -> None:
         """If `eager`, the first frame's best place is taken with no wait for a sign of life."""
-        self.place: complex | None = None
+        self._eager = eager
+        self._middle = self._rival = 0j
+        self._bustle = self._watched = 0.0
+        self._lively = 0j, -math.inf
+        self._passed = -math.inf
+        self._hold(None, -math.inf)
+
+    def _hold(self, place: complex | None, time: float) -> None:
+        self.place = place
         """None while nobody is there."""
-        self.velocity = self._middle = self._rival = self._trail = 0j
-        self._fresh, self._leaving = eager, False
-        self._chosen = self._stirred = self._walked = -math.inf
-        self._case, self._missing, self._lowest = 0.0, 0.0, math.inf
+        self.velocity, self._trail = 0j, place or 0j
+        self.changes += place is not None
+        self._chosen, self._stirred, self._alive = time, time, False
+        self._walked, self._lowest, self._leaving = -math.inf, math.inf, False
+        self._case = self._missing = self._draws = 0.0
 
     def update(
         self, result: Saliency, time: float, elapsed: float, sight: Sight, window: complex
@@ -59,62 +81,88 @@ class Subject:
         turn = (sight.middle - self._middle) * max(LAGS[0] / elapsed, 1) if elapsed else 0j
         scene, claim = Scene(result, sight, window, turn), 0.0
         self._window, self._middle = window, sight.middle
+        self._steady = abs(scaled(turn, window)) < _STILL
+        if self._steady and elapsed:
+            self._watched = min(self._watched + elapsed, _BUSTLE)
+            self._bustle += (scene.busy - self._bustle) * elapsed / self._watched
+        if result.cut:
+            self._hold(None, time)
         if self.place is not None:
             claim = self._track(self.place, scene, sight, time, elapsed)
             if self.curious:
                 claim *= math.exp((max(self._chosen, self._walked) - time) / _TIRES)
         if not scene.blank:
             self._choose(scene, claim, time, elapsed)
-        self._fresh = False
+        self._eager = False
 
     def _track(
         self, place: complex, scene: Scene, sight: Sight, time: float, elapsed: float
     ) -> float:
         """Move with the subject, and give the share of the attention that they draw."""
-        seen, expected = place, place + self.velocity * elapsed
-        face, figure = scene.near(expected), self._figure(scene, sight.clip(expected), time)
+        seen, expected = place, sight.clip(place + self.velocity * elapsed)
+        face, figure = scene.near(expected), self._figure(scene, expected, time)
+        self._draws += (face.share - self._draws) * _eased(elapsed, _LATELY)
         if stirs := figure or scene.stirs(expected):
             self._stirred = time
+            self._alive |= self._steady or bool(figure)
+        plain = min(face.share, self._draws) > _PLAINLY
         if figure:
             seen = figure.head
             self._leaving = figure.side * scaled(self.velocity, self._window).real > _BRISK
         elif self._leaving:
             seen = place + self.velocity * _STEADY
-        elif face.share >= _GONE and (stirs or time - self._chosen < _SETTLING):
-            seen = face.place if face.place.imag <= self._lowest else place
-        step = (seen - place) * -math.expm1(-elapsed / _STEADY)
-        self.place = place + step
-        self._trail += (place - self._trail) * -math.expm1(-elapsed / _HALTING)
-        if self._walked == time:
-            self._lowest = sight.clip(self.place).imag + _NOD * self._window.imag
-        if elapsed:
-            self.velocity += (step / elapsed - self.velocity) * -math.expm1(-elapsed / _PACE)
+        elif face.share >= _GONE and (stirs or time - self._chosen < _LATELY):
+            seen = face.place if plain or face.place.imag <= self._lowest else place
+        self._move(place, seen, elapsed)
+        sunk = sight.clip(place).imag + _SINK * self._window.imag
+        self._lowest = sunk if plain or self._walked == time else min(sunk, self._lowest)
 
-        # Who was seen to walk here, and not to leave, is here for a while whatever the map says.
-        walked = self._walked >= self._chosen and time - self._stirred < _FROZEN
-        aside = abs(scaled(place - sight.middle, sight.size).real) > _ASIDE
-        gone = self._leaving or (face.share < _GONE and (aside or scene.blank or not walked))
-        self._missing = self._missing + elapsed if gone and not figure else 0.0
-        if self._missing > _MISSED or time - self._stirred > _LIFELESS:
-            self.place, self.velocity = None, 0j
+        gone = not figure and self._gone(
+            face, scene, scaled(place - sight.middle, sight.size), time
+        )
+        self._missing = self._missing + elapsed if gone else 0.0
+        if self._missing > _MISSED or time - self._stirred > (_LIFELESS if self._alive else _TRIAL):
+            if time - self._chosen < _PASSING:
+                self._passed = time
+            self._hold(None, time)
         return face.share
+
+    def _move(self, place: complex, seen: complex, elapsed: float) -> None:
+        step = (seen - place) * _eased(elapsed, _STEADY)
+        self.place = place + step
+        self._trail += (place - self._trail) * _eased(elapsed, _LATELY)
+        if elapsed:
+            self.velocity += (step / elapsed - self.velocity) * _eased(elapsed, _PACE)
+
+    def _gone(self, face: Spot, scene: Scene, offset: complex, time: float) -> bool:
+        if self._leaving or scene.blank:
+            return True
+        # Who was seen to walk here, and not to leave, is here for a while whatever the map says.
+        walked = (
+            self._bustle < _CALM and self._walked >= self._chosen and time - self._stirred < _FROZEN
+        )
+        faded = face.share < _GONE * (1 + self._bustle)
+        return faded and (abs(offset.real) > _ASIDE or not walked)
 
     def _figure(self, scene: Scene, place: complex, time: float) -> Silhouette | None:
         """The subject's own, if they are walking."""
-        for figure in scene.figures:
+        away = abs(scaled(scaled(place - self._trail, self._window), _AWAY)) > 1
+        # A face that fills the window sweeps as much with a nod.
+        least = _WALKS * (0.2 if away else 3 if self._draws > _FACE else 1)
+        for figure in scene.figures if self._bustle < _CALM else []:
             # If only the arms move, the top of the movement is not the head.
             gap = scaled(figure.body.clip(place) - place, self._window)
             if abs(gap.real) < STRIDE and gap.imag < _NOD:
-                away = abs(scaled(place - self._trail, self._window).real) > _AWAY
-                if figure.sweep > (_WALKS / 5 if away else _WALKS):
+                if figure.sweep > least:
                     self._walked = time
-                return figure if time - self._walked < _HALTING else None
+                return figure if time - self._walked < _LATELY else None
         return None
 
     def _choose(self, scene: Scene, claim: float, time: float, elapsed: float) -> None:
         idle = self.place is None or time - self._stirred > self.dwell
-        walker = next((one for one in scene.figures if one.sweep > _WALKS), None) if idle else None
-        rival = walker.head if walker else self._other_face(scene, claim)
+        figures = scene.figures if idle and self._bustle < _CALM else []
+        walker = next((figure for figure in figures if figure.sweep > _WALKS), None)
+        rival = walker.head if walker else self._other_face(scene, claim, time)
         if rival is None:
             self._case = max(self._case - elapsed / 2, 0)
             return
@@ -122,20 +170,23 @@ class Subject:
             self._case = 0.0
         self._rival, self._case = rival, self._case + elapsed
         if self.place is None or walker:
-            persuaded = self._fresh or self._case >= _NOTICED
+            wary = time - self._passed < _WARY_FOR
+            persuaded = self._eager or self._case >= (_WARILY if wary else _NOTICED)
         else:
             persuaded = self._case > _PERSUADED and time - self._chosen >= self.dwell
         if persuaded:
-            self.place, self.velocity, self.changes = rival, 0j, self.changes + 1
-            self._chosen = self._stirred = time
-            self._trail = rival
-            self._walked, self._lowest = time if walker else -math.inf, math.inf
-            self._case, self._missing, self._leaving = 0.0, 0.0, False
+            self._hold(rival, time)
+            self._walked = time if walker else -math.inf
 
-    def _other_face(self, scene: Scene, claim: float) -> complex | None:
+    def _other_face(self, scene: Scene, claim: float, time: float) -> complex | None:
         best = scene.best()
-        alive = self._fresh or scene.stirs(best.place)
-        if not alive or best.share <= max(_FACE, _BETTER * claim):
+        if self._eager or (self._steady and scene.stirs(best.place)):
+            self._lively = best.place, time
+        where, when = self._lively
+        alive = time - when < _FROZEN and abs(scaled(best.place - where, self._window)) < STRIDE
+        # Somebody who sits very still, with their head cut off, gets one look.
+        alive |= not self.changes and scaled(best.place - self._middle, self._window).imag < -_HIGH
+        if not alive or best.share <= max(_FACE + _IN_A_BUSTLE * self._bustle, _BETTER * claim):
             return None
         if self.place is None:
             return best.place
