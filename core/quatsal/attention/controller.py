@@ -35,8 +35,10 @@ DWELL = 0.25
 """The default. A new mover may cut short a dwell of this or less, and no longer one."""
 _NOVEL, _QUIETING, _QUIETEST = 10.0, 0.2, 15.0
 """After so many seconds in a scene, fixations grow by so much a second, to so many seconds."""
+_FLATTER = 0.5
+"""`gaze` gives its best place nearly everything, which would leave nothing else to explore."""
 _AMONG_PEOPLE = 2.0
-"""The shortest look in seconds at a thing, or at a person, in a map that knows people."""
+"""The shortest look in seconds with `gaze`: at a person, or at a thing if anything moves."""
 
 
 class Attention:
@@ -59,7 +61,7 @@ class Attention:
         self.inhibition.spots = []
         self._places = PlaceMemory()
         self._tiresome: list[tuple[Mover, float]] = []
-        self._age, self._landed = 0.0, -math.inf
+        self._age, self._landed, self._stirred = 0.0, -math.inf, -math.inf
         self.release()
 
     def release(self) -> None:
@@ -79,10 +81,11 @@ class Attention:
         self._age = 0 if result.cut else self._age + elapsed
         evidence = self._evidence(result, camera, time, head.jitter)
         self._people = result.settings.algorithm == "gaze"
+        if self._people and not self._evidence.turning and result.motion.any():
+            self._stirred = time
         if self.state == State.SACCADE:
             self._landed = time
-        free = self.dwell <= DWELL or time - self._landed >= self.dwell
-        if aim := self._keep_company(result, camera, head, time, free=free):
+        if aim := self._keep_company(result, camera, head, time):
             return aim
         movers = MoverFinder(evidence, result.grid, camera)
         if target := self.target:
@@ -92,7 +95,7 @@ class Attention:
                 target.correct(seen, time, elapsed, head)
             self._settle(target, camera, head, time)
         if (self.target and self.target.astray) or result.confidence >= _SURE:
-            if free:
+            if self._free(time):
                 winner = self._moving_winner(movers, camera, time)
                 if winner := winner or self._still_winner(result, camera, head, time):
                     self._choose(winner, camera, head, time)
@@ -100,11 +103,14 @@ class Attention:
             self._rest()
         return self._steer(self.target, head, camera.fov) if self.target else None
 
+    def _free(self, time: float) -> bool:
+        return self.dwell <= DWELL or time - self._landed >= self.dwell
+
     def _keep_company(
-        self, result: Saliency, camera: Camera, head: Head, time: float, *, free: bool
+        self, result: Saliency, camera: Camera, head: Head, time: float
     ) -> Angles | None:
         """The aim, if somebody is there. A small thing in flight is left to pursuit."""
-        company, target = self._company, self.target
+        company, target, free = self._company, self.target, self._free(time)
         if not company.target:
             flying = target and target.moving(time) and self.state != State.FIXATION
             if not free or (flying and target and target.mover.small):
@@ -120,9 +126,10 @@ class Attention:
             return aim
         if had:
             company.reset()
-            self._choose(
-                Target(head.limits.clip(Angles()), 0, time, unseen=True), camera, head, time
-            )
+            self._rest()
+            if free:
+                home = Target(head.limits.clip(Angles()), 0, time, unseen=True)
+                self._choose(home, camera, head, time)
         return None
 
     def _rest(self) -> None:
@@ -188,12 +195,12 @@ class Attention:
         if target:
             watched = time - self._since
             quiet = min(_QUIETING * (self._age - _NOVEL), _QUIETEST)
-            least = max(self.dwell, quiet, _AMONG_PEOPLE * self._people)
+            least = max(self.dwell, quiet, _AMONG_PEOPLE * (time - self._stirred < _NOVEL))
             if watched < (_BORED if time - target.moved < _LINGER else least):
                 return None
             claim = target.value * self.hysteresis * math.exp(-watched / (self.dwell or 1e-3))
         self._surveyed = time
-        self._places.survey(result, camera, time)
+        self._places.survey(result, camera, time, _FLATTER if self._people else 1)
         rival = self._places.best(self.inhibition, camera, head.limits, time)
         # An empty view is left for anything at all.
         empty = result.confidence < _SURE
@@ -211,6 +218,7 @@ class Attention:
         distance = abs(self._aim - camera.gaze)
         self._due = time + 2 * head.lag + 1.5 * distance / head.limits.speed
         self.state = State.SACCADE if distance > _ON_TARGET * camera.fov else State.FIXATION
+        self._landed = time
         if self.state == State.SACCADE:
             self._places.leave(camera.gaze, time)
 

@@ -39,13 +39,13 @@ class PlaceMemory:
         self._origins: list[tuple[Angles, float]] = []
         self._faced = Inhibition(1, 2 * _MEMORY)
 
-    def survey(self, result: Saliency, camera: Camera, time: float) -> None:
-        """Replace what was known of this view by its peaks."""
+    def survey(self, result: Saliency, camera: Camera, time: float, power: float = 1) -> None:
+        """Replace what was known of this view by its peaks, each raised to a `power`."""
         found = []
         for x, y, value in result.peaks(_PEAKS):
             # Every map is stretched to 1; contrast makes the peaks of different views comparable.
             contrast = (_contrast(result, x, y) - _FAINT) / (_CLEAR - _FAINT)
-            worth = math.sqrt(value * min(max(contrast, 0), 1))
+            worth = math.sqrt(value**power * min(max(contrast, 0), 1))
             if worth > WORTH_A_LOOK:
                 found.append(Place(camera.angles(x, y), worth, time))
         self._places = found + [

@@ -19,8 +19,6 @@ _ARRIVED = 0.04
 _SLOW = 0.04
 """A window that covers less in a second may stop."""
 _LONGEST_STEP = 0.5
-_SLACK = 0.15
-"""A still subject stands so far off the middle, to leave room on the side where others may be."""
 _LEAD = 1.7
 """The window aims ahead of a subject by so many time constants, to make up for its easing."""
 _EASE = 0.3
@@ -62,8 +60,6 @@ class Follower:
         ease = _EASE / (1 + abs(scaled(subject.velocity, window)) / _HURRY)
         if subject.place is not None:
             framed = subject.place + HEADROOM * window.imag * 1j
-            slack = _SLACK * window.real * (ease / _EASE) ** 2
-            framed = Sight(framed, 2 * slack).clip(self.home)
             goal, ahead = reach.clip(framed), reach.clip(framed + _LEAD * ease * subject.velocity)
         if self._place is None:
             self._place = goal

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from quatsal.arrays import Matrix
 from quatsal.framing.coverage import interest
@@ -30,7 +31,7 @@ _CROWN = 0.2
 """The top of a figure, which gives its head's place and width."""
 _SURE = 0.5
 _HAS_A_FACE, _IS_A_FACE = 0.3, 0.5
-"""Shares of the attention at a figure's top that are better than that top; the second if cut off."""
+"""Shares of the attention at a figure's top that are better than it; the second if cut off."""
 _BROW = 0.5
 """Attention goes to the lower part of a face. Its middle is so many deviations higher."""
 _RIM = 2
@@ -126,7 +127,7 @@ class Scene:
         ]
 
     def _silhouette(
-        self, cells: Matrix, left: int, top: int, width: int, height: int
+        self, cells: NDArray[np.bool_], left: int, top: int, width: int, height: int
     ) -> Silhouette:
         window, cell, turn = self._window, self._cell, self._turn
         tall = _CROWN * window.imag

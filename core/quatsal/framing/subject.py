@@ -16,7 +16,7 @@ _BUSTLE, _IN_A_BUSTLE, _CALM = 2.0, 0.25, 0.3
 much more share. Walkers are told apart only while it has been so for less than this of the time."""
 _WALKS = 0.025
 """The sweep of a figure that walks."""
-_AWAY = 0.15 + 0.3j
+_AWAY = 0.13 + 0.3j
 """A subject so far from where they have lately been is walking, even with a fifth of that sweep."""
 _BETTER, _PERSUADED = 1.6, 1.2
 """A rival must draw so many times the attention, for so long."""
@@ -63,7 +63,7 @@ class Subject:
         self._middle = self._rival = 0j
         self._bustle = self._watched = 0.0
         self._lively = 0j, -math.inf
-        self._passed = -math.inf
+        self._passed, self._stroll = -math.inf, (0j, 0j)
         self._hold(None, -math.inf)
 
     def _hold(self, place: complex | None, time: float) -> None:
@@ -161,7 +161,7 @@ class Subject:
     def _choose(self, scene: Scene, claim: float, time: float, elapsed: float) -> None:
         idle = self.place is None or time - self._stirred > self.dwell
         figures = scene.figures if idle and self._bustle < _CALM else []
-        walker = next((figure for figure in figures if figure.sweep > _WALKS), None)
+        walker = self._walker(figures, elapsed)
         rival = walker.head if walker else self._other_face(scene, claim, time)
         if rival is None:
             self._case = max(self._case - elapsed / 2, 0)
@@ -178,6 +178,17 @@ class Subject:
             self._hold(rival, time)
             self._walked = time if walker else -math.inf
 
+    def _walker(self, figures: list[Silhouette], elapsed: float) -> Silhouette | None:
+        """One that strides, or else the largest, if it has gone steadily to one side."""
+        first, last = self._stroll
+        if figures:
+            now = figures[0].body.middle
+            same = abs(scaled(now - last, self._window)) < _NOD
+            self._stroll = first + (now - first) * _eased(elapsed, _LATELY) if same else now, now
+            if same and abs(scaled(now - first, self._window).real) > _AWAY.real:
+                return figures[0]
+        return next((figure for figure in figures if figure.sweep > _WALKS), None)
+
     def _other_face(self, scene: Scene, claim: float, time: float) -> complex | None:
         best = scene.best()
         if self._eager or (self._steady and scene.stirs(best.place)):
@@ -185,7 +196,8 @@ class Subject:
         where, when = self._lively
         alive = time - when < _FROZEN and abs(scaled(best.place - where, self._window)) < STRIDE
         # Somebody who sits very still, with their head cut off, gets one look.
-        alive |= not self.changes and scaled(best.place - self._middle, self._window).imag < -_HIGH
+        high = scaled(best.place - self._middle, self._window).imag < -_HIGH
+        alive |= high and not (self.changes or self.curious)
         if not alive or best.share <= max(_FACE + _IN_A_BUSTLE * self._bustle, _BETTER * claim):
             return None
         if self.place is None:
