@@ -74,22 +74,18 @@ def output(process):
 
 
 def test_a_kernel_compiles_once_until_one_that_it_calls_changes(start, tmp_path):
-    assert [output(each)[0] for each in (start(), start())] == ["1", "1"]
+    # Meanwhile another thread asks for the kernel that this one is about to need.
+    assert output(start(RACE + ON_COMPILING + CALL)) == "1 1"
     assert output(start()) == "1 0"
     write_callee(tmp_path, 2)
-    assert output(start()) == "2 1"
-    (stored,) = tmp_path.glob("cache/**/*.nbc")
-    stored.write_bytes(stored.read_bytes()[:100])
-    assert output(start()) == "2 1", "a file that a power cut left short is made again"
+    (stored,) = tmp_path.glob("cache/**/callee.*.nbc")
+    stored.write_bytes(stored.read_bytes()[:100])  # as a power cut may leave it
+    assert output(start(f"assert inner() == 2\n{CALL}")) == "2 1"
 
 
 def test_with_nowhere_to_write_it_still_runs(start, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "kernels.py"))
     assert output(start()) == "1 1"
-
-
-def test_a_thread_may_ask_for_a_kernel_that_another_is_about_to_need(start):
-    assert output(start(RACE + ON_COMPILING + CALL)) == "1 1"
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="processes cannot be suspended here")
