@@ -61,6 +61,12 @@ def test_random_sizes_and_types():
         np.testing.assert_allclose(shrink(image, shape), expected(image, shape, white), atol=5e-6)
 
 
+@pytest.mark.parametrize("white", [255, 65535])
+def test_large_bands_are_summed_in_batches(white):
+    image = np.random.default_rng(2).integers(0, white, (301, 1003, 3), np.min_scalar_type(white))
+    np.testing.assert_allclose(shrink(image, (2, 9)), expected(image, (2, 9), white), atol=5e-6)
+
+
 @pytest.mark.parametrize("rows", [250, 251, 258, 1000])
 def test_tall_bands_of_white_do_not_overflow(rows):
     np.testing.assert_allclose(

@@ -27,6 +27,8 @@ WIDE = 16
 
 _MOST_WHOLE_ROWS = 257
 """The sum of so many bytes still fits in two."""
+_LARGE_BAND_BYTES, _BATCH_BYTES = 140_000, 40_000
+"""A larger band outruns its prefetch, so it is summed in batches."""
 _PREFETCH_BYTES, _SECOND_CHANCE = 12_000, 8192
 
 
@@ -42,6 +44,9 @@ def sum_cells(
     (height, width, channels), (planes, rows, columns) = pixels.shape, out.shape
     run = (width - 1) * len(pixel) + channels
     lines, cells = scratch(4, (run // STRIP + 3) * STRIP - WIDE), scratch(4, 4 * columns)
+    row_bytes, at_once = run * pixels.itemsize, _MOST_WHOLE_ROWS
+    if height * row_bytes > rows * _LARGE_BAND_BYTES:
+        at_once = min(_BATCH_BYTES // row_bytes + 1, at_once)
     gain = f32(rows / (height * width * white))
     floating, suspect = isinstance(at(pixels, 0), (np.float32, np.float64)), False
     for top in range(0, rows, 4):
@@ -51,8 +56,10 @@ def sum_cells(
             stop, line = start + height, band * lines.shape[1]
             first, whole = -(-start // rows), 0
             if not isinstance(at(pixels, 0), (np.float32, np.float64)):
-                whole = min(max(stop // rows - first, 0), _MOST_WHOLE_ROWS)
-                _sum_whole_rows(pixels, run, first, whole, lines, line)
+                whole = max(stop // rows - first, 0)
+                for done in range(0, whole, at_once):
+                    count = min(at_once, whole - done)
+                    _sum_whole_rows(pixels, run, first + done, count, done > 0, lines, line)
             for x in range(run if whole else 0, run + STRIP, WIDE):
                 store(lines, line + x, splat(0, WIDE))
             for row in range(start // rows, -(-stop // rows)):
@@ -71,16 +78,17 @@ def sum_cells(
 
 @in_place
 def _sum_whole_rows(
-    pixels: Pixels, run: int, first: int, count: int, lines: Floats, line: int
+    pixels: Pixels, run: int, first: int, count: int, add: bool, lines: Floats, line: int
 ) -> None:
-    """Set a line to the sum of `count` rows of whole numbers.
+    """Set a line to the sum of `count` rows of whole numbers, or `add` that to it.
 
-    They are summed in registers, a strip at a time. Meanwhile the next band is fetched in the order
-    in which it lies, because memory delivers one stream faster than many.
+    They are summed in registers, a strip at a time. Meanwhile the next batch is fetched in the
+    order in which it lies, because memory delivers one stream faster than many.
     """
     pitch = pixels.strides[0] // pixels.itemsize
     zero = paired(cast(splat(0, STRIP), pixels))[0]
     coming, along = (first + count) * pitch, 0
+    last = load(lines, line + run - STRIP, STRIP)
     for strip in range(0, run, STRIP):
         x, both, odd, row = min(strip, run - STRIP), zero, zero, first
         while row < first + count:
@@ -92,7 +100,10 @@ def _sum_whole_rows(
                 coming, along = coming + pitch, 0
             more_both, more_odd = paired(load(pixels, row * pitch + x, STRIP))
             both, odd, row = both + more_both, odd + more_odd, row + 1
-        store(lines, line + x, unpaired(both, odd))
+        total = cast(unpaired(both, odd), lines)
+        if add:  # The last strip overlaps its neighbour, so it was read first.
+            total += load(lines, line + x, STRIP) if x < run - STRIP else last
+        store(lines, line + x, total)
 
 
 @inline
