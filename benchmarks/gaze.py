@@ -14,7 +14,7 @@ from quatsal.image.shrink import shrink
 from quatsal.methods.gaze.layers import INPUT
 from quatsal.methods.gaze.network import WEIGHTS, Network, fitted
 from quatsal_app.bench.rivals import RATE, opencv_peer
-from quatsal_app.bench.timing import interleave
+from quatsal_app.bench.timing import as_a_camera, interleave
 from rigs.folders import DATA
 
 CLIPS = {"a talking head": "Johnny", "a conversation": "FourPeople", "a moving crowd": "BQMall"}
@@ -51,8 +51,10 @@ def measure() -> list[Figure]:
         note = "" if yardstick is None else f"{each.mean() / yardstick.mean():.1f} times OpenCV's"
         figures.append(Figure(f"`gaze`, {title}", each.mean(), "ms", at_most=limit, note=note))
     slowest = max(np.percentile(took[title], 99) for title in CLIPS)
+    paced = as_a_camera({"gaze": Detector(algorithm="gaze")}, frames, len(frames))["gaze"]
     return [
         *figures,
+        Figure("`gaze`, the conversation at a camera's pace", 1e3 * paced.mean(), "ms", at_most=1),
         Figure("`gaze`, the 99th percentile of a stream", slowest, "ms", at_most=4),
         Figure("`gaze`'s weights", WEIGHTS.stat().st_size / 1000, "KB", at_most=1500),
     ]

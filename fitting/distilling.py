@@ -18,28 +18,39 @@ WARM_UP, COOL_DOWN = 100, 0.7
 class _RelativeMuon(torch.optim.Optimizer):
     """Muon, with steps that are a share of each matrix's size, as pretrained ones differ in it.
 
-    PyTorch's own also needs bfloat16.
+    PyTorch's own also needs bfloat16. The matrices are padded with zeros and treated as one stack.
     """
+
+    def __init__(self, matrices: list[Tensor], rate: float) -> None:
+        super().__init__(matrices, {"lr": rate})
+        counts = np.cumsum([0, *(each.numel() for each in matrices)])
+        sides = np.sort([each.shape[:2] for each in matrices])
+        self._places = torch.full((len(matrices), *sides.max(0)), int(counts[-1]))
+        for place, each, first, (rows, cols) in zip(
+            self._places, matrices, counts, sides, strict=False
+        ):
+            numbers = torch.arange(each.numel()).view(len(each), -1) + first
+            place[:rows, :cols] = numbers if len(each) == rows else numbers.T
+        self._back = self._places.flatten().argsort()[: counts[-1]]
+        self._ranks = torch.tensor(sides[:, :1, None]).float()
+        self._momentum = torch.zeros(self._places.shape)
 
     @torch.no_grad()
     def step(self) -> None:
         (group,) = self.param_groups
-        for weights in group["params"]:
-            momentum = self.state[weights].setdefault("momentum", torch.zeros_like(weights))
-            slope = weights.grad.lerp(momentum.lerp_(weights.grad, 0.1), 0.9).flatten(1)
-            size = group["lr"] * weights.norm() / min(slope.shape) ** 0.5
-            weights.sub_(size * _orthogonal(slope)[..., None, None])
-
-
-def _orthogonal(x: Tensor) -> Tensor:
-    """`x` with all its singular values near 1, by Newton-Schulz steps."""
-    if x.shape[0] > x.shape[1]:
-        return _orthogonal(x.T).T
-    x = x / (x.norm() + 1e-7)
-    for _ in range(5):
-        gram = x @ x.T
-        x = x.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-    return x
+        weights = [each.view(-1) for each in group["params"]]
+        values, slopes = (
+            torch.cat([*parts, torch.zeros(1)])[self._places]
+            for parts in (weights, [each.grad.flatten() for each in group["params"]])
+        )
+        x = slopes.lerp(self._momentum.lerp_(slopes, 0.1), 0.9)
+        # Newton-Schulz steps bring all singular values near 1.
+        x /= x.norm(dim=(1, 2), keepdim=True) + 1e-7
+        for _ in range(5):
+            gram = x @ x.mT
+            x = x.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        x *= group["lr"] * values.norm(dim=(1, 2), keepdim=True) / self._ranks.sqrt()
+        torch._foreach_sub_(weights, x.flatten()[self._back].split([len(w) for w in weights]))
 
 
 def distil(lessons: Lessons, steps: int, random: np.random.Generator) -> Student:
@@ -48,7 +59,7 @@ def distil(lessons: Lessons, steps: int, random: np.random.Generator) -> Student
     matrices = [block.conv.weight for block in student.blocks[:-1] if block.layer.size == 1]
     others = [each for each in student.parameters() if all(each is not m for m in matrices)]
     optimizers = (
-        _RelativeMuon(matrices, {"lr": 0.01}),
+        _RelativeMuon(matrices, 0.01),
         torch.optim.AdamW(others, 4e-3, (0.9, 0.99), weight_decay=0.02, fused=True),
     )
 

@@ -16,7 +16,7 @@ from fitting.head import fit_head
 from fitting.teacher import teach
 from fitting.views import make_views
 
-STEPS = 8000
+STEPS = 6000
 
 
 def fit_network(without: int | None, steps: int, seed: int) -> dict[str, np.ndarray]:

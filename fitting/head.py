@@ -20,15 +20,15 @@ from quatsal.algorithm import Moment
 from quatsal.image.imagefile import read_image
 from quatsal.image.shrink import shrink
 from quatsal.media.frame import Frame
-from quatsal.methods.gaze.cues import COUNT
+from quatsal.methods.gaze.cues import COUNT, MOVING
 from quatsal.methods.gaze.fusion import Gaze
 from quatsal.methods.gaze.network import Weights, unpack
 from quatsal.motion.history import History
 
 GRID = ROWS, COLS = 48, 64
 HIDDEN, STEPS, BATCH = 16, 1200, 32
-NSS_WEIGHT = 0.2
-ON_PHOTOGRAPHS, ON_EACH_CLIP, STAGED_SHARE = 150, 6, 0.1
+NSS_WEIGHT, DECAY = 0.2, 0.1
+ON_PHOTOGRAPHS, ON_A_CALM_CLIP, STAGED_SHARE = 150, 10, 0.1
 """How many clips are staged, and their share of the frames that the head is shown."""
 
 
@@ -103,7 +103,7 @@ def fit(real: list[Footage], staged: list[Footage]) -> tuple[Head, np.ndarray]:
     terms, prior = torch.stack([x * x, y * y, y]).flatten(1), torch.zeros(3, requires_grad=True)
     head = Head(cues)
     groups = [{"params": head.parameters()}, {"params": [prior], "lr": 0.05, "weight_decay": 0}]
-    optimizer = torch.optim.AdamW(groups, 0.02, weight_decay=0.3)
+    optimizer = torch.optim.AdamW(groups, 0.02, weight_decay=DECAY)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, STEPS)
     for _ in range(STEPS):
         batch = torch.multinomial(chances, BATCH, replacement=True)
@@ -128,15 +128,17 @@ def gather(
     def photograph() -> np.ndarray:
         return read_image(paths[random.integers(len(paths))])
 
-    real, staged = [], []
-    for clip in track(clips(without).samples, "Watching the clips"):
-        real.append(record(watch(clip), model))
+    samples, staged = clips(without).samples, []
+    real = [record(watch(clip), model) for clip in track(samples, "Watching the clips")]
+    # Amid much action, one more thing is not sure to be noticed.
+    calmest = np.argsort([each.cues[:, MOVING].mean() for each in real])[: len(real) // 2]
+    for clip in (samples[index] for index in calmest):
         rate = clip.timeline.rate
         opening = islice(watch(clip), int(2 * LONGEST * rate))
         scene = [
             cv2.resize(frame.image, SIZE, interpolation=cv2.INTER_AREA) for frame, _ in opening
         ]
-        for first in random.integers(len(scene) // 2, size=ON_EACH_CLIP):
+        for first in random.integers(len(scene) // 2, size=ON_A_CALM_CLIP):
             staged.append(record(stage(scene[first:], rate, photograph(), random), model))
     for rate in random.choice([10, 15, 30], ON_PHOTOGRAPHS):
         staged.append(record(stage([photograph()], rate, photograph(), random), model))

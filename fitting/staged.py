@@ -11,8 +11,8 @@ import numpy as np
 from quatsal.media.frame import Frame
 
 SIZE = np.array([512, 384])
-LONGEST = 2.5
-"""Seconds."""
+LONGEST = 2.0
+"""Seconds of a clip that are needed."""
 
 
 def stage(
@@ -28,13 +28,15 @@ def stage(
     paint = middle[: 2 * radius, : 2 * radius][disc]
     if random.random() < 0.5:
         paint = random.integers(2, size=3) * 200 + 25
-    entry, moves = 0.5 + random.random(), len(scene) == 1 and random.random() < 0.5
+    moves = len(scene) == 1 and random.random() < 0.6
+    entry = 0 if moves and random.random() < 0.5 else 0.5 + random.random()
+    lasts = random.uniform(0.8, 2) if moves else 0.5
     start, end = random.uniform(radius, SIZE - radius, (2, 2))
-    for index in range(int((entry + (1 if moves else 0.5)) * rate)):
+    for index in range(int((entry + lasts) * rate)):
         picture, since = cv2.resize(scene[index % len(scene)], SIZE), index / rate - entry
-        x, y = center = (start + (end - start) * moves * since).astype(int)
+        x, y = center = (start + (end - start) * moves * since / lasts).astype(int)
         if since >= 0:
             picture[y - radius : y + radius, x - radius : x + radius][disc] = paint
         count = 30 * (since > 0.1 and index % max(round(rate / 10), 1) == 0)
-        gaze = random.normal(center, radius / 2, (count, 2)) / SIZE
+        gaze = random.normal(center, radius / 3, (count, 2)) / SIZE
         yield Frame(picture, index / rate, index), gaze

@@ -1,6 +1,7 @@
 """The pool of pictures: photographs, frames of video and drawn pages, whole and cropped."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -9,6 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 from fitting.data import SOURCES, clips, split, watch
 from fitting.pages import draw_page
+from quatsal.evaluation.data.samples import Sample
 from quatsal.image.imagefile import read_image
 from rigs.folders import DATA
 
@@ -37,8 +39,10 @@ class View:
 
 
 def density(points: np.ndarray, sigma: float) -> np.ndarray:
-    counts = np.histogram2d(points[:, 1], points[:, 0], CELLS, ((0, 1), (0, 1)))[0]
-    return gaussian_filter(counts, sigma).astype(np.float32)
+    if not len(points):
+        return np.zeros(CELLS, np.float32)
+    counts = cv2.calcHist([np.float32(points[None])], [1, 0], None, CELLS, [0, 1, 0, 1])
+    return gaussian_filter(counts, sigma)
 
 
 def _crop(
@@ -75,26 +79,33 @@ def _photographs(source: str, random: np.random.Generator) -> Iterator[View]:
         yield from _crop(read_image(sample.path), CROPS[source], random, pair, everyone)
 
 
-def _unlabelled(random: np.random.Generator) -> Iterator[View]:
-    pictures = [read_image(path) for path in sorted((DATA / "photos").glob("*/*.jpg"))]
+def _unlabelled(pictures: list[np.ndarray], random: np.random.Generator) -> Iterator[View]:
     for picture in pictures:
         yield from _crop(picture, CROPS["photos"], random)
+
+
+def _pages(pictures: list[np.ndarray], random: np.random.Generator) -> Iterator[View]:
     for _ in range(PAGES):
         yield from _crop(draw_page(pictures, random), 0, random)
 
 
-def _frames(without: int | None, random: np.random.Generator) -> Iterator[View]:
-    samples = clips(without).samples
-    everyone = NOBODY, np.vstack([clip.relative for clip in samples])
-    for clip in samples:
-        due = 0.0
-        for frame, gaze in watch(clip):
-            if len(gaze) and frame.position >= due:
-                due = max(due, frame.position - 0.2) + clip.timeline.duration / FRAMES
-                yield from _crop(frame.image, CROPS["hevc"], random, (NOBODY, gaze), everyone)
+def _frames(clip: Sample, everyone: np.ndarray, random: np.random.Generator) -> Iterator[View]:
+    due = 0.0
+    for frame, gaze in watch(clip):
+        if len(gaze) and frame.position >= due:
+            due = max(due, frame.position - 0.2) + clip.timeline.duration / FRAMES
+            yield from _crop(frame.image, CROPS["hevc"], random, (NOBODY, gaze), (NOBODY, everyone))
 
 
 def make_views(without: int | None, random: np.random.Generator) -> list[View]:
-    """The whole pool, `without` one fold of the clips."""
-    stills = [view for source in SOURCES for view in _photographs(source, random)]
-    return [*stills, *_unlabelled(random), *_frames(without, random)]
+    """The whole pool, `without` one fold of the clips. Each part has its own random numbers."""
+    samples = clips(without).samples
+    everyone = np.vstack([clip.relative for clip in samples])[::5]
+    pictures = [read_image(path) for path in sorted((DATA / "photos").glob("*/*.jpg"))]
+    parts = [
+        *(_photographs(source, *random.spawn(1)) for source in SOURCES),
+        *(part(pictures, *random.spawn(1)) for part in (_unlabelled, _pages)),
+        *(_frames(clip, everyone, *random.spawn(1)) for clip in samples),
+    ]
+    with ThreadPoolExecutor(6) as pool:
+        return [view for part in pool.map(list, parts) for view in part]

@@ -20,13 +20,6 @@ class Entry:
     weights: tuple[float, float, float] | None = None
     """Its recommended colour weights, if they are not the colour space's."""
 
-    def why_not(self, setting: str) -> str | None:
-        """Say why `setting` has no effect on this algorithm, or None if it has one."""
-        if setting in self.uses:
-            return None
-        users = ", ".join(entry.label for entry in ALGORITHMS.values() if setting in entry.uses)
-        return f"This has no effect on {self.label}; it applies to {users}."
-
 
 ALGORITHMS = {
     entry.name: entry

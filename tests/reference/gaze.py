@@ -97,8 +97,8 @@ def qdct(rgb, motion):
 
 def finish(logs, spectral):
     fused, peak = np.exp(doubled(logs - logs.max())), smooth(spectral, 2.5) ** 8
-    height = peak.max() / peak.sum() / 0.12
-    return fused + 0.1 * min(height**2, 1 / height) * fused.sum() * peak / peak.sum()
+    lone = min(peak.max() / peak.sum() / 0.12, 1)
+    return fused + 8 * lone**2 * fused.mean() * peak / peak.max()
 
 
 def still(rgb):

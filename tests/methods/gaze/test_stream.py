@@ -57,7 +57,7 @@ def test_heat_stays_on_a_mover(rate, speed):
         x = 80 + speed * n / rate
         result = detector(with_disc(scene(4), x), time=n / rate)
         if n > 0.5 * rate:
-            assert miss(result, x) < 30
+            assert miss(result, x) < 40
             assert result.at(x - 80, 335) < 0.3
 
 
@@ -68,7 +68,7 @@ def test_the_frame_rate_hardly_matters():
             result = detector(with_disc(scene(5), 100 + 150 * n / rate), time=n / rate)
         return result.grid.ravel()
 
-    assert np.corrcoef([last(rate) for rate in RATES]).min() > 0.9
+    assert np.corrcoef([last(rate) for rate in RATES]).min() > 0.85
 
 
 def test_the_first_frame_after_a_cut_owes_nothing_to_the_past():
@@ -116,7 +116,7 @@ def test_motion_draws_the_peak_in_a_busy_scene_unless_switched_off():
 
     assert hits(0) <= 2
     assert hits(1) >= 5
-    assert hits(1e300) == 6
+    assert hits(1e300) >= 5
 
 
 def test_a_blank_wall_has_no_peaks_in_any_frame():

@@ -13,7 +13,7 @@ from quatsal.kernels.jit import in_place
 from quatsal.kernels.simd import at, load, minimum, splat, store
 
 _REACH = 4
-_MARGIN, _RUN = _REACH + 1, 8
+_MARGIN, _RUN = _REACH + 1, 16
 _NOISE = 0.01**2
 """The mean squared difference of cells that are as good as equal."""
 _WINDOW = [(color, 0, 0) for color in range(3)] + [

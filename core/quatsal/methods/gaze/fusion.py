@@ -16,7 +16,8 @@ from quatsal.settings import Settings
 
 # Chosen on the validation photographs, among the values with which every pop-out wins.
 _SPECTRAL_POWER = 0.2
-_POP_OUT_SHARE, _LONE_PEAK = 0.1, 0.12
+_POP_OUT, _LONE_PEAK = 8, 0.12
+"""A lone peak gains so many times the map's mean: enough among equals, but not against a face."""
 
 _CELL, _STEP = 4, 16
 """Input pixels along a cell of the spectral map, and of the network's coarsest layer."""
@@ -80,18 +81,16 @@ class Gaze(Algorithm):
 
     def _finish(self, logs: Floats, spectral: Floats, *, video: bool) -> Floats:
         fused = np.exp(self._double(logs - logs.max()))
-        fused += fused.sum() * self._pop_out(spectral)
+        fused += _POP_OUT / fused.size * fused.sum() * self._pop_out(spectral)
         if self._priors:
             fused *= self._priors[video]
         return resize(fused, self._grid)
 
     def _pop_out(self, spectral: Floats) -> Floats:
-        """The spectral map's top, with a total that is small unless one peak stands alone."""
+        """The spectral map's top, whose height falls short of 1 unless one peak stands alone."""
         top = np.square(np.square(np.square(self._wide(spectral))))
-        total = float(top.sum())
-        # A peak that a border cuts short is taller than a lone one, and must not gain by that.
-        height = float(top.max()) / total / _LONE_PEAK
-        return top * np.float32(_POP_OUT_SHARE * min(height**2, 1 / height) / total)
+        peak = top.max()
+        return top * (min(peak / top.sum() / _LONE_PEAK, 1) ** 2 / peak)
 
 
 def _input_shape(grid: Shape, zoom: float) -> Shape:
