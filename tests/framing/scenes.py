@@ -18,7 +18,7 @@ def seen(blobs, time=None, cut=False, spread=25):
     grid /= grid.max() or 1
     rgb = np.stack([grid] * 3)
     known = {"_motion": 0.2 * grid, "_confidence": float(bool(blobs))}
-    return Saliency(grid, 20.0, SIZE, Settings(), rgb, time=time, cut=cut, **known)
+    return Saliency(grid, 20.0, SIZE, Settings(algorithm="gaze"), rgb, time=time, cut=cut, **known)
 
 
 def film(blobs_at, seconds, rate=10, cuts=()):

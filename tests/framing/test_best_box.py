@@ -54,10 +54,11 @@ def test_two_subjects_that_fit_are_both_kept():
     assert x + width - 50 > 1100
 
 
-def test_the_main_subject_is_not_cut_for_the_sake_of_a_crowd():
+@pytest.mark.parametrize("place", range(300, 560, 40))
+def test_a_face_is_not_cut_through_for_the_sake_of_a_crowd(place):
     crowd = [(x, y, 0.6) for x in (950, 1100) for y in (150, 350, 550)]
-    x, _, _, _ = best_box(seen([(420, 300, 1), *crowd]), Aspect(1))
-    assert 300 < x < 420 - 50
+    x, _, _, _ = best_box(seen([(place, 300, 1), *crowd]), Aspect(1))
+    assert abs(x - place) > 60
 
 
 def test_a_blank_picture_is_cropped_in_the_middle():

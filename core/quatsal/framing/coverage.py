@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.result.saliency import Saliency
+from quatsal.result.shares import attention
 
 HEADROOM = 0.13
 """A face sits best this share of the window's height above its middle."""
 _STEPS = 128
 """Places for a window along a whole side of the frame."""
-_POWER = 1.0
 _EDGE = 0.12
 """What is within this share of the window's edge is partly cut off."""
 _OFF_CENTER = 0.2
 """What a thing loses by being at the window's edge and not in its middle."""
+_FACE = 0.07
+"""How far a head reaches from where people look at it, as a share of the longer side."""
 _EVEN = 1e-3
 """Attention that is spread over every frame, which centres the window on a blank one."""
 
@@ -31,36 +33,61 @@ class Leeway(NamedTuple):
     window: int
     worth: Floats
     """For each place, how well it shows each cell: 0 to 1."""
+    slices: Floats
+    """For each place, how surely its edges cut through a face in each cell: 0 to 1."""
 
 
 def leeways(result: Saliency, size: tuple[int, int]) -> tuple[Leeway, Leeway]:
     """Across and down, for a window of `size` pixels that stays clear of any black bars."""
     (rows, columns), (width, height) = result.grid.shape, result.frame_size
     x, y, across, down = result.box
+    reach = min(_FACE * max(across, down), 0.3 * min(size))
     return (
-        _leeway(columns, width, x, across, size[0], 0.0),
-        _leeway(rows, height, y, down, size[1], HEADROOM),
+        _leeway(columns, width, x, across, size[0], reach, 0.0),
+        _leeway(rows, height, y, down, size[1], reach, HEADROOM),
     )
 
 
 @lru_cache(64)
-def _leeway(cells: int, side: int, first: int, length: int, window: int, above: float) -> Leeway:
+def _leeway(
+    cells: int, side: int, first: int, length: int, window: int, reach: float, above: float
+) -> Leeway:
     slack = (length - window) / 2
     count = 2 * math.ceil(slack / length * _STEPS) + 1
     middles = first + length / 2 + np.linspace(-slack, slack, count)
     if not slack:
-        return Leeway(middles, window, np.ones((1, cells), np.float32))
+        return Leeway(middles, window, *np.array([[[1] * cells], [[0] * cells]], np.float32))
     cell = side / cells
-    offsets = ((np.arange(cells) + 0.5) * cell - middles[:, None]) / window
+    places = (np.arange(cells) + 0.5) * cell
+    offsets = (places - middles[:, None]) / window
     inside = np.clip((0.5 - abs(offsets)) / max(_EDGE, cell / window) + 0.25, 0, 1)
     worth = inside * np.maximum(1 - _OFF_CENTER * (2 * (offsets + above)) ** 2, 0.1)
-    return Leeway(middles, window, worth.astype(np.float32))
+    edges = middles[:, None] + np.array([-window, window])[:, None, None] / 2
+    # At the picture's own border, an edge cuts nothing.
+    free = np.clip((length / 2 - abs(edges - first - length / 2)) / reach, 0, 1)
+    slices = (free * np.clip(1.5 - 1.5 * abs(places - edges) / reach, 0, 1)).sum(0)
+    return Leeway(middles, window, worth.astype(np.float32), slices.astype(np.float32))
+
+
+def scores(shares: Floats, across: Leeway, down: Leeway, slicing: float) -> Floats:
+    """For each place of the window, (..., down, across), the share of the attention that it shows.
+
+    Cutting through a strong peak costs `slicing` times as much as leaving it out.
+    """
+    strong, cells = shares**2, (-2, -1)
+    strong *= slicing * shares.sum(cells, keepdims=True) / strong.sum(cells, keepdims=True)
+    shown = down.worth @ shares - down.slices @ strong
+    return shown @ across.worth.T - down.worth @ strong @ across.slices.T
+
+
+def looks(result: Saliency) -> Floats:
+    """Each cell's share of viewers' looks, which lean to the middle of a composed picture."""
+    return attention(result) * result.confidence + _middle(result.grid.shape)
 
 
 def interest(result: Saliency) -> Floats:
-    """Each cell's share of the attention. It sums to 1, or to next to nothing in a blank frame."""
-    mass = result.grid**_POWER
-    mass *= result.confidence / (mass.sum() or 1)
+    """As `looks`, with no lean to the middle, for a view that is not composed."""
+    mass = result.grid * (result.confidence / (result.grid.sum() or 1))
     return mass + _middle(mass.shape)
 
 

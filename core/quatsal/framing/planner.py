@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.framing.aspect import Aspect, box_around
-from quatsal.framing.coverage import Leeway, interest, leeways
+from quatsal.framing.coverage import Leeway, leeways, looks, scores
 from quatsal.framing.moves import STEP, cheapest_path
 from quatsal.image.picture import Box
 from quatsal.media.frame import Frame
@@ -20,6 +20,7 @@ _HORIZON, _KEPT = 240, 160
 """A longer shot is planned so many steps at a time, of which so many are kept."""
 _EASE = 1.0
 """Seconds over which a change of speed is spread."""
+_SLICING = 0.5
 _LONGEST_PAUSE = 2.0
 _GLIMPSE = 1 / 16
 """Seconds between the maps that are added up. Those in between are much the same."""
@@ -64,11 +65,11 @@ class _Shot:
         self._frames.append(replace(frame, picture=_NO_PICTURE))
         step = int((time - self._zero) / STEP)
         while len(self._sums) <= step:  # until another frame comes, this one is on show
-            self._sums.append(interest(result))
+            self._sums.append(looks(result))
             self._counts.append(1)
             self._glimpsed = time
         if time - self._glimpsed >= _GLIMPSE:
-            self._sums[-1] += interest(result)
+            self._sums[-1] += looks(result)
             self._counts[-1] += 1
             self._glimpsed = time
         if step >= _HORIZON:
@@ -82,10 +83,9 @@ class _Shot:
             frames.append(self._frames.popleft())
         times = np.array([frame.position for frame in frames]) - self._zero
         maps = np.array(self._sums) / np.array(self._counts, np.float32)[:, None, None]
-        across, down = self._leeways
-        scores = down.worth @ maps @ across.worth.T
-        columns, xs = self._axes[0].plan(scores.max(1), times, steps)
-        _, ys = self._axes[1].plan(scores[np.arange(len(maps)), :, columns], times, steps)
+        table = scores(maps, *self._leeways, _SLICING)
+        columns, xs = self._axes[0].plan(table.max(1), times, steps)
+        _, ys = self._axes[1].plan(table[np.arange(len(maps)), :, columns], times, steps)
         for frame, x, y in zip(frames, xs, ys, strict=True):
             yield frame, box_around((x, y), self._size, self._bounds)
         self._zero = end
@@ -101,17 +101,17 @@ class _Axis:
         """The last steps that were kept of a long shot, and the first that was not."""
 
     def plan(
-        self, scores: Floats, times: NDArray[np.float64], kept: int | None
+        self, table: Floats, times: NDArray[np.float64], kept: int | None
     ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The place in each step, and the window's middle at each time."""
         if len(self._middles) == 1:
-            return np.zeros(len(scores), np.intp), np.full(len(times), self._middles[0])
+            return np.zeros(len(table), np.intp), np.full(len(times), self._middles[0])
         spacing = self._middles[1] - self._middles[0]
         past, past_jumps = self._past
         start = None
         if len(past):
             start = int(past[-1]), 0 if past_jumps[-1] else int(past[-1] - past[-2])
-        places, jumps = cheapest_path(scores, self._window / spacing, start)
+        places, jumps = cheapest_path(table, self._window / spacing, start)
         whole = np.concatenate([past, places[bool(start) :]])
         jumps = np.concatenate([past_jumps, jumps[bool(start) :]])
         lead = len(whole) - len(places)
