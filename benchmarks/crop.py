@@ -23,7 +23,7 @@ import quatsal
 from benchmarks import recording
 from benchmarks.figures import Figure, show
 from benchmarks.recording_clips import KINDS, clip
-from fitting.data import split
+from fitting.data import fold_of, split
 from quatsal.evaluation import load_dataset
 from quatsal.evaluation.data.samples import Sample
 from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, box_around
@@ -37,7 +37,7 @@ from rigs.folders import DATA
 
 UPRIGHT, CLOSE = Aspect.of("9:16"), Aspect.of("16:9", 2)
 _JUMP = 0.1
-"""A box that moves by more of the frame's width between two frames has jumped."""
+"""A box that moves by more of the frame's width between two frames, or at a cut, has jumped."""
 
 
 def kept(points: np.ndarray, box: Box) -> float:
@@ -89,7 +89,9 @@ def photos() -> list[Figure]:
     return figures
 
 
-def judge(sample: Sample, framed: Iterable[Framed]) -> tuple[float, int, int, float, float]:
+def judge(
+    sample: Sample, framed: Iterable[Framed], cuts: list[bool]
+) -> tuple[float, int, int, float, float]:
     """The gaze kept, the moves, the jumps, the peak acceleration and the seconds."""
     frames, boxes = zip(*framed, strict=True)
     assert sample.timeline
@@ -97,7 +99,7 @@ def judge(sample: Sample, framed: Iterable[Framed]) -> tuple[float, int, int, fl
     shares = [kept(gaze, box) for gaze, box in zip(gazes, boxes, strict=True) if len(gaze)]
     times = np.array([frame.position for frame in frames])
     places = np.array([complex(*box[:2]) for box in boxes]) / sample.size[0]
-    jumped = abs(np.diff(places)) > _JUMP
+    jumped = (abs(np.diff(places)) > _JUMP) | (np.diff(places) != 0) & cuts[1:]
     steps = np.where(jumped, 0, np.diff(places))
     moves = np.diff(times[1:][steps != 0], prepend=-np.inf) > 0.5
     path = np.interp(np.arange(0, times[-1], 0.25), times[1:], steps.cumsum())
@@ -124,20 +126,21 @@ def watched(sample: Sample) -> list[tuple[Frame, quatsal.Saliency]]:
         return [(Frame(np.empty((0, 0), np.uint8), f.time, f.index), r) for f, r in results]
 
 
-def clips(
-    watch: Callable[[Sample], list[tuple[Frame, quatsal.Saliency]]] = watched,
-) -> list[Figure]:
+def clips() -> list[Figure]:
     rows: dict[str, list[tuple[float, ...]]] = {}
-    for sample in load_dataset(DATA / "gaze" / "hevc").samples:
-        for name, framed in ways(watch(sample)).items():
-            rows.setdefault(name, []).append(judge(sample, framed))
+    samples = load_dataset(DATA / "gaze" / "hevc").samples
+    unseen = [fold_of(sample) == 1 for sample in samples]
+    for sample in samples:
+        results = watched(sample)
+        for name, framed in ways(results).items():
+            rows.setdefault(name, []).append(judge(sample, framed, [r.cut for _, r in results]))
     figures = []
     for name, table in rows.items():
         shares, moves, jumps, peaks, seconds = np.transpose(table)
         minutes = seconds.sum() / 60
         note = (
-            f"{moves.sum() / minutes:.1f} moves and {jumps.sum() / minutes:.1f} jumps a minute; "
-            f"peak acceleration {peaks.max():.2f} widths/s²"
+            f"{shares[unseen].mean():.1%} on the first fold; {moves.sum() / minutes:.1f} moves and "
+            f"{jumps.sum() / minutes:.1f} jumps a minute; peak {peaks.max():.2f} widths/s²"
         )
         figures.append(Figure(f"Gaze kept: {name}", 100 * shares.mean(), "%", note=note))
     return figures

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, box_around
-from quatsal.framing.coverage import leeways, looks, scores
+from quatsal.framing.coverage import leeways, looks
 from quatsal.image.intake import ImageLike
 from quatsal.image.picture import Box
 from quatsal.result.saliency import Saliency
 from quatsal.still import detect
 
 _SLICING = 2.0
+"""Cutting through a strong peak costs so many times as much as leaving it out."""
 
 
 def crop(
@@ -50,6 +51,9 @@ def best_box(result: Saliency, aspect: Aspect) -> Box:
     """The box that shows most of the attention without cutting through what draws it."""
     size = aspect.size_in(result.box)
     across, down = leeways(result, size)
-    table = scores(looks(result), across, down, _SLICING)
+    shares = looks(result)
+    strong = shares**2 * (_SLICING * shares.sum() / (shares**2).sum())
+    table = (down.worth @ shares - down.slices @ strong) @ across.worth.T
+    table -= down.worth @ strong @ across.slices.T
     row, column = np.unravel_index(table.argmax(), table.shape)
     return box_around((across.middles[column], down.middles[row]), size, result.box)

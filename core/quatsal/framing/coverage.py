@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.result.saliency import Saliency
-from quatsal.result.shares import attention
+from quatsal.result.shares import attention, calibration
 
 HEADROOM = 0.13
 """A face sits best this share of the window's height above its middle."""
 _STEPS = 128
 """Places for a window along a whole side of the frame."""
-_EDGE = 0.12
+_EDGE = 0.1
 """What is within this share of the window's edge is partly cut off."""
-_OFF_CENTER = 0.2
+_OFF_CENTER = 0.12
 """What a thing loses by being at the window's edge and not in its middle."""
 _FACE = 0.07
 """How far a head reaches from where people look at it, as a share of the longer side."""
@@ -69,20 +69,11 @@ def _leeway(
     return Leeway(middles, window, worth.astype(np.float32), slices.astype(np.float32))
 
 
-def scores(shares: Floats, across: Leeway, down: Leeway, slicing: float) -> Floats:
-    """For each place of the window, (..., down, across), the share of the attention that it shows.
-
-    Cutting through a strong peak costs `slicing` times as much as leaving it out.
-    """
-    strong, cells = shares**2, (-2, -1)
-    strong *= slicing * shares.sum(cells, keepdims=True) / strong.sum(cells, keepdims=True)
-    shown = down.worth @ shares - down.slices @ strong
-    return shown @ across.worth.T - down.worth @ strong @ across.slices.T
-
-
 def looks(result: Saliency) -> Floats:
     """Each cell's share of viewers' looks, which lean to the middle of a composed picture."""
-    return attention(result) * result.confidence + _middle(result.grid.shape)
+    # Stray looks would only pull a lone subject off centre.
+    model = calibration(result.settings, result.time is not None)._replace(stray=0)
+    return attention(result, model) * result.confidence + _middle(result.grid.shape)
 
 
 def interest(result: Saliency) -> Floats:

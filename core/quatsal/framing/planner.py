@@ -1,6 +1,6 @@
 """Crops for a video file, each shot planned as a whole."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.framing.aspect import Aspect, box_around
-from quatsal.framing.coverage import Leeway, leeways, looks, scores
+from quatsal.framing.coverage import Leeway, leeways, looks
 from quatsal.framing.moves import STEP, cheapest_path
 from quatsal.image.picture import Box
 from quatsal.media.frame import Frame
@@ -20,7 +20,6 @@ _HORIZON, _KEPT = 240, 160
 """A longer shot is planned so many steps at a time, of which so many are kept."""
 _EASE = 1.0
 """Seconds over which a change of speed is spread."""
-_SLICING = 0.5
 _LONGEST_PAUSE = 2.0
 _GLIMPSE = 1 / 16
 """Seconds between the maps that are added up. Those in between are much the same."""
@@ -45,24 +44,27 @@ def plan(results: Iterable[tuple[Frame, Saliency]], aspect: Aspect) -> Iterator[
 
 class _Shot:
     def __init__(self, frame: Frame, result: Saliency, aspect: Aspect) -> None:
-        self._bounds, self._shape = result.box, result.grid.shape
-        self._size = aspect.size_in(result.box, 2)
-        self._leeways = leeways(result, self._size)
+        self._aspect, self._shapes = aspect, (result.frame_size, result.grid.shape)
         self._zero = self._latest = frame.position
         self._glimpsed = -np.inf
         self._frames: deque[Frame] = deque()
         self._sums: list[Floats] = []
         self._counts: list[int] = []
-        self._axes = [_Axis(leeway) for leeway in self._leeways]
+        self._boxes: Counter[Box] = Counter()
+        self._examples: dict[Box, Saliency] = {}
+        self._axes: list[_Axis] = []
 
     def goes_on_with(self, frame: Frame, result: Saliency) -> bool:
-        alike = (result.box, result.grid.shape) == (self._bounds, self._shape)
+        alike = (result.frame_size, result.grid.shape) == self._shapes
         soon = frame.time is not None and frame.time - self._latest <= _LONGEST_PAUSE
         return alike and soon and not result.cut
 
     def add(self, frame: Frame, result: Saliency) -> Iterator[Framed]:
         self._latest = time = frame.position
         self._frames.append(replace(frame, picture=_NO_PICTURE))
+        if not self._axes:
+            self._boxes[result.box] += 1
+            self._examples.setdefault(result.box, result)
         step = int((time - self._zero) / STEP)
         while len(self._sums) <= step:  # until another frame comes, this one is on show
             self._sums.append(looks(result))
@@ -77,17 +79,22 @@ class _Shot:
 
     def finish(self, steps: int | None = None) -> Iterator[Framed]:
         """Give the frames of the first `steps`, or all."""
+        # Black bars that come and go in a fade must not move the window.
+        bounds = self._boxes.most_common(1)[0][0]
+        size = self._aspect.size_in(bounds, 2)
+        across, down = leeways(self._examples[bounds], size)
+        self._axes = self._axes or [_Axis(across), _Axis(down)]
         end = np.inf if steps is None else self._zero + steps * STEP
         frames = []
         while self._frames and self._frames[0].position < end:
             frames.append(self._frames.popleft())
         times = np.array([frame.position for frame in frames]) - self._zero
         maps = np.array(self._sums) / np.array(self._counts, np.float32)[:, None, None]
-        table = scores(maps, *self._leeways, _SLICING)
+        table = down.worth @ maps @ across.worth.T
         columns, xs = self._axes[0].plan(table.max(1), times, steps)
         _, ys = self._axes[1].plan(table[np.arange(len(maps)), :, columns], times, steps)
         for frame, x, y in zip(frames, xs, ys, strict=True):
-            yield frame, box_around((x, y), self._size, self._bounds)
+            yield frame, box_around((x, y), size, bounds)
         self._zero = end
         del self._sums[:steps], self._counts[:steps]
 
