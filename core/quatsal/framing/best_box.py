@@ -5,14 +5,11 @@ from typing import Any
 import numpy as np
 
 from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, box_around
-from quatsal.framing.coverage import leeways, looks
+from quatsal.framing.coverage import leeways, looks, strongest
 from quatsal.image.intake import ImageLike
 from quatsal.image.picture import Box
 from quatsal.result.saliency import Saliency
 from quatsal.still import detect
-
-_SLICING = 2.0
-"""Cutting through a strong peak costs so many times as much as leaving it out."""
 
 
 def crop(
@@ -52,8 +49,8 @@ def best_box(result: Saliency, aspect: Aspect) -> Box:
     size = aspect.size_in(result.box)
     across, down = leeways(result, size)
     shares = looks(result)
-    strong = shares**2 * (_SLICING * shares.sum() / (shares**2).sum())
-    table = (down.worth @ shares - down.slices @ strong) @ across.worth.T
-    table -= down.worth @ strong @ across.slices.T
+    peaks = strongest(shares)
+    table = (down.worth @ shares - down.slices @ peaks) @ across.worth.T
+    table -= down.worth @ peaks @ across.slices.T
     row, column = np.unravel_index(table.argmax(), table.shape)
     return box_around((across.middles[column], down.middles[row]), size, result.box)

@@ -10,14 +10,14 @@ from quatsal.arrays import Floats
 
 STEP = 0.25
 """Seconds between the rows of a table of scores."""
-_FASTEST = 12
+_FASTEST = 9
 """Places in a step."""
 _START = 0.05
 _PER_WINDOW = 0.04
 """The cost of panning by the window's own width."""
 _PER_CHANGE = 0.025
 """The cost of a change of speed by one window a second."""
-_JUMP = 0.7
+_JUMP = 0.4
 _SHORTEST_JUMP = 0.6
 """In windows. A shorter one would look like a fault, and not like a cut."""
 _SETTLE = 6

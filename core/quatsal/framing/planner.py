@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.framing.aspect import Aspect, box_around
-from quatsal.framing.coverage import Leeway, leeways, looks
+from quatsal.framing.coverage import Leeway, leeways, looks, strongest
 from quatsal.framing.moves import STEP, cheapest_path
 from quatsal.image.picture import Box
 from quatsal.media.frame import Frame
@@ -20,6 +20,8 @@ _HORIZON, _KEPT = 240, 160
 """A longer shot is planned so many steps at a time, of which so many are kept."""
 _EASE = 1.0
 """Seconds over which a change of speed is spread."""
+_COMPOSITION = 0.3
+"""What it is worth to have the main subject in the middle, and not merely in view."""
 _LONGEST_PAUSE = 2.0
 _GLIMPSE = 1 / 16
 """Seconds between the maps that are added up. Those in between are much the same."""
@@ -91,6 +93,7 @@ class _Shot:
         times = np.array([frame.position for frame in frames]) - self._zero
         maps = np.array(self._sums) / np.array(self._counts, np.float32)[:, None, None]
         table = down.worth @ maps @ across.worth.T
+        table += down.centers @ (_COMPOSITION * strongest(maps)) @ across.centers.T
         columns, xs = self._axes[0].plan(table.max(1), times, steps)
         _, ys = self._axes[1].plan(table[np.arange(len(maps)), :, columns], times, steps)
         for frame, x, y in zip(frames, xs, ys, strict=True):
