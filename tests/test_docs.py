@@ -4,10 +4,10 @@ from pathlib import Path
 import cv2
 import pytest
 
-from docs import tables
+from rigs import doc_tables as tables
 from rigs.clips import spot, write_video
+from rigs.folders import ROOT
 
-ROOT = tables.PAGES[0].parent.parent
 PAGES = [*tables.PAGES, *ROOT.glob("*.md")]
 
 
@@ -22,7 +22,7 @@ def anchors(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_tables_are_current_and_links_lead_somewhere(page):
-    assert tables.filled(read(page)) == read(page), "run: python -m docs.tables"
+    assert tables.filled(read(page)) == read(page), "run: python -m rigs.doc_tables"
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", read(page)):
         target = page.parent / path if path else page
         assert target.exists()

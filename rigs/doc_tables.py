@@ -1,12 +1,12 @@
-"""Fills the docs' tables from the registry and the settings: uv run python -m docs.tables"""
+"""Fills the docs' tables of algorithms and settings: python -m rigs.doc_tables"""
 
 import re
-from pathlib import Path
 
 from quatsal.registry import ALGORITHMS
 from quatsal.settings import DESCRIPTIONS, Settings, as_text
+from rigs.folders import ROOT
 
-PAGES = sorted(Path(__file__).parent.glob("*.md"))
+PAGES = sorted((ROOT / "docs").glob("*.md"))
 
 
 def algorithms() -> list[tuple[str, ...]]:
