@@ -22,8 +22,3 @@ def rehearsal(*, portrait: bool) -> Iterator[tuple[Bytes, float]]:
         middle = size[0] // 2 + 4 * max(number - 3, 0), size[1] // 2
         cv2.circle(scene, middle, 7, (255, 255, 255), -1)
         yield np.asarray(scene, np.uint8), number / _RATE
-
-
-def letterboxed() -> Bytes:
-    """A picture between black bars, as a dark edge of the room may seem to be."""
-    return np.pad(next(rehearsal(portrait=False))[0], ((32, 32), (0, 0), (0, 0)))

@@ -11,10 +11,11 @@ from quatsal.attention.follow import Follow
 from quatsal.attention.geometry import Angles, Camera
 from quatsal.attention.heads.interface import Head
 from quatsal.attention.heads.virtual import VirtualHead
-from quatsal.attention.rehearsal import letterboxed, rehearsal
+from quatsal.attention.rehearsal import rehearsal
 from quatsal.attention.target import State
 from quatsal.detector import Detector
 from quatsal.image.picture import Picture, size_of
+from quatsal.media.warmup import warm_up
 from quatsal.result.saliency import Saliency
 from quatsal.settings import Settings
 
@@ -134,5 +135,5 @@ class Robot:
         understudy.reset()
         for frame in rehearsal(portrait=height > width):
             understudy.step(*frame)
-        detector(letterboxed())
+        warm_up(detector.settings)
         self._rehearsed = detector.settings
