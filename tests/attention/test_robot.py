@@ -79,6 +79,18 @@ def test_it_follows_a_small_grey_mover():
     assert trials.pursuit_error(robot(), Scene(texture(0), 0, width=2, gray=200)) <= 3
 
 
+def test_it_keeps_to_a_grey_ball_whose_leading_edge_vanishes_into_its_background():
+    def ball(time):
+        return Angles(20 * time - 25, 0)
+
+    background = np.full((480, 640, 3), 60, np.uint8)
+    background[:, 355:385] = 180
+    scene = Scene(background, 0, width=11, gray=180)
+    scene.add(ball)
+    seen = steps(robot(), scene, 2.5)[30:]
+    assert max(abs(step.camera.gaze - ball(step.time)) for step in seen) < 4
+
+
 def test_its_own_saccades_are_not_taken_for_motion():
     states = [step.state for step in steps(robot(), scene_of(background=texture(5)), 4)]
     assert states.count(State.SACCADE) > 20

@@ -20,10 +20,10 @@ _SLOW = 0.05
 
 _SURE = 0.5
 """The confidence below which nothing stands out."""
-_DRAWS, _DRAWS_WHILE_TURNING, _HOLDS = 0.04, 0.14, 0.01
+_DRAWS, _DRAWS_WHILE_TURNING, _HOLDS = 0.02, 0.14, 0.01
 """The strength of motion that draws the eye, and that keeps it."""
-_WITHIN = 0.8
-"""The middle of a thing is no further from its edges than this share of its reach."""
+_WITHIN = 1.2
+"""The middle of a thing is no further from its edges than this many times its reach."""
 _SURVEY_EVERY = 0.1
 _LOYAL = 0.8
 """Seconds for which a mover keeps the eye from any other."""
@@ -142,11 +142,12 @@ class Attention:
         seen = movers.near(target.position)
         if not seen or seen.strength <= _HOLDS:
             return None
-        whole = MoverFinder(self._evidence.whole(), result.grid, camera).near(seen.angles)
+        cells, seconds = self._evidence.whole(target.position)
+        whole = MoverFinder(cells, result.grid, camera).near(seen.angles)
         if not whole or abs(whole.angles - seen.angles) > _WITHIN * whole.reach * camera.fov:
             return seen
         # Of a thing that has not yet moved by its own width, that shows only the front.
-        gone = abs(target.velocity) * self._evidence.looked_back
+        gone = abs(target.velocity) * seconds
         return seen._replace(angles=whole.angles) if gone > whole.reach * camera.fov else seen
 
     def _settle(self, target: Target, camera: Camera, head: Head, time: float) -> None:

@@ -11,7 +11,7 @@ from quatsal.motion.history import LAGS
 from quatsal.motion.warp import Pose, change, pose_on_grid
 from quatsal.result.saliency import Saliency
 
-_FLOOR, _FULL = 0.02, 0.1
+_FLOOR, _FULL = 0.016, 0.1
 """Changes that count for nothing, and in full."""
 _BLIND = 1.3
 """Cells of doubt about the head's turn, past which nothing can be told from it."""
@@ -19,13 +19,13 @@ _EVERYTHING = 0.4
 """When more of the view than this changes, it is the light or a cut."""
 _LONG_AGO = 0.5, 1.4
 """The least and the most seconds back to the frame that shows what is behind a mover."""
-_UNSEEN = 9.0
+_UNSEEN, _ALIKE = 9.0, 0.1
 _LUMA_AND_TINTS = np.array([[0.3, 0.6, 0.1], [0.7, -0.6, -0.1], [-0.3, -0.6, 0.9]], np.float32)
 
 
 class _Past(NamedTuple):
     time: float
-    gaze: Angles
+    camera: Camera
     speed: Angles
     pose: Pose
     cells: Floats
@@ -52,12 +52,7 @@ class Evidence:
     @property
     def turning(self) -> bool:
         """Whether the frames compared were taken in different directions."""
-        return self._pasts[0].gaze != self._pasts[-1].gaze
-
-    @property
-    def looked_back(self) -> float:
-        """Seconds since the later of the frames with which `whole` compares."""
-        return self._pasts[-1].time - self._long_ago[len(self._long_ago) // 2].time
+        return self._pasts[0].camera.gaze != self._pasts[-1].camera.gaze
 
     def __call__(
         self, result: Saliency, camera: Camera, time: float, jitter: float
@@ -68,8 +63,8 @@ class Evidence:
         cells = _LUMA_AND_TINTS.dot(result.rgb.reshape(3, -1)).reshape(result.rgb.shape)
         pasts, speed = self._pasts, Angles()
         if pasts and time > pasts[-1].time:
-            speed = (camera.gaze - pasts[-1].gaze) * (1 / (time - pasts[-1].time))
-        now = _Past(time, camera.gaze, speed, pose, cells)
+            speed = (camera.gaze - pasts[-1].camera.gaze) * (1 / (time - pasts[-1].time))
+        now = _Past(time, camera, speed, pose, cells)
         self._trusted, self._slip = False, jitter * columns / camera.fov
         if pasts and pasts[-1].cells.shape != now.cells.shape:
             pasts.clear()
@@ -103,25 +98,31 @@ class Evidence:
         while now.time - kept[0].time > _LONG_AGO[1] and len(kept) > 1:
             kept.popleft()
 
-    def whole(self) -> Floats | None:
-        """The latest frame's movers in full, if that can be told.
+    def whole(self, around: Angles) -> tuple[Floats | None, float]:
+        """The latest frame's movers in full, if that can be told, and how far back it looked.
 
         From one moment to the next only the edges of a plain thing change, and one of them may
         match its background. But all of it differs from what was there a second ago.
         """
-        now, kept = self._pasts[-1], self._long_ago
-        if not self._trusted or now.time - kept[0].time < _LONG_AGO[0]:
-            return None
+        now = self._pasts[-1]
+        kept = [past for past in self._long_ago if past.camera.sees(around)]
+        if not self._trusted or not kept or now.time - kept[0].time < _LONG_AGO[0]:
+            return None, 0
         pasts = kept[0], kept[len(kept) // 2]
-        doubt = self._slip * max(abs(now.speed - p.speed) for p in pasts)
+        doubt = self._slip * max(abs(now.speed - past.speed) for past in pasts)
         if doubt > _BLIND:
-            return None
+            return None, 0
         first, second = (
             change(now.cells, now.pose, past.cells, past.pose, doubt, _UNSEEN).max(axis=0)
             for past in pasts
         )
+        # What only one of them saw may be the place that the thing has left, if it looks unlike it.
+        shares = np.divide(now.camera.pixel(around), now.camera.size).clip(0, 0.999)
+        row, column = (shares[::-1] * first.shape).astype(int)
+        unlike = abs(now.cells - now.cells[:, row, column, None, None]).max(axis=0) > _ALIKE
         amount = np.minimum(first, second)
-        return _graded(amount * (amount < _UNSEEN))
+        amount[np.where(unlike, np.maximum(first, second), amount) >= _UNSEEN] = 0
+        return _graded(amount), now.time - pasts[1].time
 
 
 def _graded(amount: Floats) -> Floats | None:

@@ -11,7 +11,7 @@ from quatsal.kernels.resample import convolve, gaussian
 
 _BLUR, REACH = 0.03, 0.08
 """Shares of the frame: the Gaussian width of a small mover, and the least reach of any."""
-_WINDOW = 2.2
+_WINDOW = 1.9
 """The radius of the search around a mover, in reaches."""
 _SPREAD = 0.9
 _FAINT = 0.25
