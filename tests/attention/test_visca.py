@@ -44,7 +44,7 @@ def model(*models):
 def go(head, pan, tilt):
     def there():
         angles = head.angles(perf_counter())
-        return angles and abs(angles - Angles(pan, tilt)) < 0.1
+        return angles and abs(angles - Angles(pan, tilt)) < 0.01
 
     until(there, lambda: head.turn(Angles(pan, tilt), perf_counter()))
 
@@ -109,7 +109,7 @@ def test_limits_hold_to_the_step(camera, connect):
 def test_a_sony_comes_up_to_the_speed_limit_and_never_passes_it(camera, connect):
     head = connect(steps=51.2, limits=Limits(speed=37))
     until(lambda: camera.fastest > 51.2 * 20, lambda: head.turn(Angles(80, 0), 0))
-    go(head, camera.position[0] / 51.2 + 8, 0)
+    go(head, round(camera.position[0] + 400) / 51.2, 0)
     assert camera.fastest <= 51.2 * 37
 
 

@@ -177,7 +177,8 @@ class Attention:
         if abs(rival.angles - suspect.angles) > 1.2 * rival.reach * camera.fov:
             return None
         if held:
-            if abs(rival.angles - held.position) < 2 * held.reach * camera.fov:
+            beside = abs(rival.angles - held.position) < 2 * held.reach * camera.fov
+            if beside or rival.strength < held.value / 2:
                 return None
             new, self._rival_seen = time - self._rival_seen > _BORED / 2, time
             claim = held.value * self.hysteresis * math.exp((held.chosen + _LOYAL - time) / _BORED)

@@ -19,6 +19,8 @@ _EVERYTHING = 0.4
 """When more of the view than this changes, it is the light or a cut."""
 _LONG_AGO = 0.5, 1.4
 """The least and the most seconds back to the frame that shows what is behind a mover."""
+_SHIMMER = 0.2
+"""Cells of doubt about those frames. Stripes finer than the grid look different from elsewhere."""
 _UNSEEN, _ALIKE = 9.0, 0.1
 _LUMA_AND_TINTS = np.array([[0.3, 0.6, 0.1], [0.7, -0.6, -0.1], [-0.3, -0.6, 0.9]], np.float32)
 
@@ -109,7 +111,7 @@ class Evidence:
         if not self._trusted or not kept or now.time - kept[0].time < _LONG_AGO[0]:
             return None, 0
         pasts = kept[0], kept[len(kept) // 2]
-        doubt = self._slip * max(abs(now.speed - past.speed) for past in pasts)
+        doubt = _SHIMMER + self._slip * max(abs(now.speed - past.speed) for past in pasts)
         if doubt > _BLIND:
             return None, 0
         first, second = (
