@@ -1,24 +1,30 @@
 """How far `result.share` is from the real share of fixations, in 200 random boxes on each picture
 or clip, whose sides are 10% to 50% of its own. A clip's shares are means over its scored frames.
 
-The calibration is fitted by likelihood to OSIE's held-out photographs and to HEVC. Each half of
-those is scored with the fit to the other half, and the web pages with the fit to OSIE. This prints
-the table for `result/shares.py` too.
+The calibration is fitted by likelihood to OSIE's held-out photographs and to HEVC's first fold.
+Each third of those is scored with the fit to the rest, and the web pages with the fit to OSIE. If
+the shipped `gaze` has met that fold, give this a file of weights that were fitted without it. It
+prints the table for `result/shares.py` too.
 """
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.figures import Figure, show
-from fitting.data import split
+from fitting.data import clips, fold_of, split
 from quatsal import Detector, Saliency, Settings, open_source
 from quatsal.arrays import Floats
 from quatsal.evaluation import load_dataset
 from quatsal.evaluation.data.samples import Sample
 from quatsal.evaluation.metrics import read_at
+from quatsal.methods.gaze import network
 from quatsal.result.shares import ShareModel, attention, coverage
 from rigs.folders import DATA
 
@@ -48,6 +54,8 @@ def watch(sample: Sample) -> list[Viewing]:
 
 
 def fit(viewings: Sequence[Viewing]) -> ShareModel:
+    if viewings[0][0][0].settings.center_bias:
+        return RAW  # that map is a fitted density already, and a second fit only adds noise
     frames = [pair for each in viewings for pair in each[:: len(each) // _FRAMES_FITTED + 1]]
 
     def surprise(numbers: Sequence[float]) -> float:
@@ -55,7 +63,7 @@ def fit(viewings: Sequence[Viewing]) -> ShareModel:
         chances = (read_at(attention(result, guess), *looks) for result, looks in frames)
         return -float(np.mean([np.log(each + 1e-9, dtype=float).mean() for each in chances]))
 
-    bounds = (0.3, 6), (0.01, 0.9), (0, 30), (0, 30)
+    bounds = (0.3, 6), (0.01, 0.9), (0, 60), (0, 60)
     best = minimize(surprise, (1.5, 0.1, 5, 5), method="Nelder-Mead", bounds=bounds, tol=0.01)
     return ShareModel(*best.x.round(2).tolist())
 
@@ -75,26 +83,26 @@ def errors(viewing: Viewing, calibration: ShareModel, seed: int) -> np.ndarray:
     return abs(said - real) / len(viewing)
 
 
-def measure() -> list[Figure]:
+def measure(unmet: Path = network.WEIGHTS) -> list[Figure]:
+    hevc = clips()
     sets = {
         "OSIE": split("osie", held_out=True),
         "web pages": load_dataset(DATA / "gaze" / "pages"),
-        "HEVC": load_dataset(DATA / "gaze" / "hevc"),
+        "HEVC": hevc.select(clip.name for clip in hevc.samples if fold_of(clip) == 1),
     }
-    watched = {name: list(map(watch, dataset.samples)) for name, dataset in sets.items()}
+    watched = {}
+    for name, dataset in sets.items():
+        with patch.object(network, "WEIGHTS", unmet if dataset.moving else network.WEIGHTS):
+            watched[name] = list(map(watch, dataset.samples))
     figures = []
     for at, settings in enumerate(MODELS):
         for name, dataset in sets.items():
             viewings = [each[at] for each in watched[name]]
-            # Clips of one scene have names that begin alike, and so fall in the same half.
-            first = np.array([sample.name for sample in dataset.samples]).argsort().argsort()
-            first = first < len(first) // 2
+            parts = np.arange(len(viewings)) * 3 // len(viewings)  # like names stay together
             if name != "web pages":
                 whole = fit(viewings)
-                halves = [
-                    fit([viewings[i] for i in np.flatnonzero(first != side)]) for side in (0, 1)
-                ]
-            fits = [whole if name == "web pages" else halves[int(side)] for side in first]
+                without = [fit(list(compress(viewings, parts != n))) for n in range(3)]
+            fits = [whole if name == "web pages" else without[part] for part in parts]
             found, raw, by_size = (
                 np.concatenate(list(map(errors, viewings, each, range(len(viewings))))) * 100
                 for each in (fits, [RAW] * len(fits), [BY_SIZE] * len(fits))
@@ -112,4 +120,4 @@ def measure() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    show(measure())
+    show(measure(*map(Path, sys.argv[1:])))

@@ -34,12 +34,12 @@ class ShareModel(NamedTuple):
 
 CALIBRATIONS = {
     # By algorithm, centre bias, and whether it is a stream. Other algorithms borrow QDCT's.
-    ("gaze", False, False): ShareModel(1.46, 0.04, 5.0, 6.03, 0.062),
-    ("gaze", False, True): ShareModel(1.34, 0.23, 11.51, 11.48, 0.068),
-    ("gaze", True, False): ShareModel(1.32, 0.01, 0.0, 0.0, 0.06),
-    ("gaze", True, True): ShareModel(1.16, 0.15, 7.55, 5.4, 0.065),
-    ("qdct", False, False): ShareModel(1.1, 0.01, 6.21, 6.44, 0.082),
-    ("qdct", False, True): ShareModel(0.69, 0.01, 13.37, 13.24, 0.09),
+    ("gaze", False, False): ShareModel(1.25, 0.04, 5.4, 6.59, 0.056),
+    ("gaze", False, True): ShareModel(0.91, 0.03, 9.09, 7.78, 0.064),
+    ("gaze", True, False): ShareModel(1, 0, 0, 0, 0.055),
+    ("gaze", True, True): ShareModel(1, 0, 0, 0, 0.058),
+    ("qdct", False, False): ShareModel(1.1, 0.01, 6.16, 6.49, 0.082),
+    ("qdct", False, True): ShareModel(0.68, 0.01, 10.91, 9.56, 0.075),
 }
 
 

@@ -41,10 +41,10 @@ def command(
     scaling: gaze_data.Scaling = "fit",
     y_up: gaze_data.YUp = None,
 ) -> None:
-    """Fit weights, sigma, scales and, on videos, motion to eye tracking, as a preset.
+    """Fit settings to eye tracking, as a preset.
 
-    The detector's flags say where to start. The gain is measured on images or clips that the
-    fit did not see.
+    It varies weights, sigma, scales and, on videos, motion, from where the detector's flags say.
+    The gain is measured on images or clips that the fit did not see.
     """
     if output.suffix.lower() != ".toml" or output.is_dir() or not output.parent.is_dir():
         raise OutputError(f"{output}: the preset must be a .toml file in a folder that exists")
