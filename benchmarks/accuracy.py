@@ -1,4 +1,4 @@
-"""Every algorithm with its default settings: the median of the whole `Detector` call on one thread,
+"""Every algorithm with its default settings: the mean of the whole `Detector` call on one thread,
 on changing 640x480 frames of a pan, with motion, in interleaved bursts. [The model card](gaze.md)
 charts these against shuffled AUC.
 """
@@ -44,7 +44,7 @@ def score(dataset: Dataset) -> dict[str, Estimate]:
 def milliseconds() -> dict[str, float]:
     frames = pan(640, 480)
     calls = {name: stream(frames, algorithm=name) for name in ALGORITHMS}
-    return {name: 1e3 * float(np.median(took)) for name, took in interleave(calls, 200).items()}
+    return {name: 1e3 * float(took.mean()) for name, took in interleave(calls, 200).items()}
 
 
 def draw(scores: Scores, latency: Mapping[str, float]) -> Chart:
