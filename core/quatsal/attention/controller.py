@@ -35,6 +35,10 @@ DWELL = 0.25
 """The default. A new mover may cut short a dwell of this or less, and no longer one."""
 _NOVEL, _QUIETING, _QUIETEST = 10.0, 0.2, 15.0
 """After so many seconds in a scene, fixations grow by so much a second, to so many seconds."""
+_EXPECTANT = 6.0
+"""Seconds for which it waits at home, after somebody has left, for the next."""
+_IN_A_CROWD = 0.15
+"""There, or when the source pans, places do not last, so it looks only this far from home."""
 _FLATTER = 0.5
 """`gaze` gives its best place nearly everything, which would leave nothing else to explore."""
 _AMONG_PEOPLE = 2.0
@@ -127,6 +131,7 @@ class Attention:
         if had:
             company.reset()
             self._rest()
+            self._surveyed = time + _EXPECTANT
             if free:
                 home = Target(head.limits.clip(Angles()), 0, time, unseen=True)
                 self._choose(home, camera, head, time)
@@ -203,7 +208,11 @@ class Attention:
             claim = target.value * self.hysteresis * math.exp(-watched / (self.dwell or 1e-3))
         self._surveyed = time
         self._places.survey(result, camera, time, _FLATTER if self._people else 1)
-        rival = self._places.best(self.inhibition, camera, head.limits, time)
+        limits, near = head.limits, Angles(1, 0.5) * (_IN_A_CROWD * camera.fov)
+        if crowded := self._people and self._company.crowded:
+            home = limits.clip(Angles())
+            limits = limits.inside(home - near, home + near)
+        rival = self._places.best(self.inhibition, camera, limits, time)
         # An empty view is left for anything at all.
         empty = result.confidence < _SURE
         if not rival or rival.value <= (0 if empty else max(claim, WORTH_A_LOOK)):
@@ -212,7 +221,8 @@ class Attention:
             return None
         if target and target.moving(time):
             self._tiresome.append((target.mover, time + _BORED))
-        return Target(rival.angles, rival.value, time, unseen=rival.unseen)
+        place = limits.clip(rival.angles) if crowded else rival.angles
+        return Target(place, rival.value, time, unseen=rival.unseen)
 
     def _choose(self, target: Target, camera: Camera, head: Head, time: float) -> None:
         self.target, self._since, self._anchor = target, time, target.position

@@ -25,6 +25,10 @@ class Follow:
         """Always empty: an operator does not tire of a subject."""
         self.reset()
 
+    @property
+    def crowded(self) -> bool:
+        return self._follower.subject.crowded
+
     def reset(self) -> None:
         self.state = State.REST
         self.target: Target | None = None

@@ -66,6 +66,11 @@ class Subject:
         self._passed, self._stroll = -math.inf, (0j, 0j)
         self._hold(None, -math.inf)
 
+    @property
+    def crowded(self) -> bool:
+        """Whether movement has lately filled the frame."""
+        return self._bustle >= _CALM
+
     def _hold(self, place: complex | None, time: float) -> None:
         self.place = place
         """None while nobody is there."""
@@ -110,7 +115,10 @@ class Subject:
             seen = figure.head
             self._leaving = figure.side * scaled(self.velocity, self._window).real > _BRISK
         elif self._leaving:
-            seen = place + self.velocity * _STEADY
+            # The window may have caught up with them.
+            inside = abs(scaled(face.place - sight.middle, sight.size).real) < _ASIDE / 2
+            self._leaving = not (inside and face.share >= _GONE and stirs)
+            seen = place + self.velocity.real * _STEADY
         elif face.share >= _GONE and (stirs or time - self._chosen < _LATELY):
             seen = face.place if plain or face.place.imag <= self._lowest else place
         self._move(place, seen, elapsed)
@@ -139,7 +147,7 @@ class Subject:
             return True
         # Who was seen to walk here, and not to leave, is here for a while whatever the map says.
         walked = (
-            self._bustle < _CALM and self._walked >= self._chosen and time - self._stirred < _FROZEN
+            not self.crowded and self._walked >= self._chosen and time - self._stirred < _FROZEN
         )
         faded = face.share < _GONE * (1 + self._bustle)
         return faded and (abs(offset.real) > _ASIDE or not walked)
@@ -149,7 +157,7 @@ class Subject:
         away = abs(scaled(scaled(place - self._trail, self._window), _AWAY)) > 1
         # A face that fills the window sweeps as much with a nod.
         least = _WALKS * (0.2 if away else 3 if self._draws > _FACE else 1)
-        for figure in scene.figures if self._bustle < _CALM else []:
+        for figure in [] if self.crowded else scene.figures:
             # If only the arms move, the top of the movement is not the head.
             gap = scaled(figure.body.clip(place) - place, self._window)
             if abs(gap.real) < STRIDE and gap.imag < _NOD:
@@ -160,7 +168,7 @@ class Subject:
 
     def _choose(self, scene: Scene, claim: float, time: float, elapsed: float) -> None:
         idle = self.place is None or time - self._stirred > self.dwell
-        figures = scene.figures if idle and self._bustle < _CALM else []
+        figures = scene.figures if idle and not self.crowded else []
         walker = self._walker(figures, elapsed)
         rival = walker.head if walker else self._other_face(scene, claim, time)
         if rival is None:
