@@ -107,7 +107,10 @@ class Subject:
         seen, expected = place, sight.clip(place + self.velocity * elapsed)
         face, figure = scene.near(expected), self._figure(scene, expected, time)
         self._draws += (face.share - self._draws) * _eased(elapsed, _LATELY)
-        if stirs := figure or scene.stirs(expected):
+        stirs = figure or scene.stirs(expected)
+        # A gesture shows that somebody is still there, though it does not move them.
+        body = (expected + strides * STRIDE * self._window.imag * 1j for strides in (1.5, 3))
+        if stirs or any(map(scene.stirs, body)):
             self._stirred = time
             self._alive |= self._steady or bool(figure)
         plain = min(face.share, self._draws) > _PLAINLY
