@@ -2,6 +2,8 @@
 
     uv run --with smartcrop --with "pyvips[binary]" python -m benchmarks.crop [photos|clips|speed]
 
+A last argument may name other weights for `gaze`, such as those fitted without HEVC's first fold.
+
 Photographs are OSIE's held-out ones, cropped square from decoded pixels by each rival in turn.
 Clips are HEVC's, with the gaze of the frames that `quatsal evaluate` scores, averaged within a clip
 and then over clips. A move is a run of frames in which the box changes. Acceleration is taken over
@@ -33,6 +35,7 @@ from quatsal.image.imagefile import read_image
 from quatsal.image.picture import Box
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.frame import Frame
+from quatsal.methods.gaze import network
 from rigs.folders import DATA
 
 UPRIGHT, CLOSE = Aspect.of("9:16"), Aspect.of("16:9", 2)
@@ -170,4 +173,7 @@ def speed() -> list[Figure]:
 
 if __name__ == "__main__":
     parts = {"photos": photos, "clips": clips, "speed": speed}
-    show([figure for name in sys.argv[1:] or parts for figure in parts[name]()])
+    names = sys.argv[1:]
+    if names and names[-1].endswith(".npz"):
+        network.WEIGHTS = Path(names.pop())
+    show([figure for name in names or parts for figure in parts[name]()])
