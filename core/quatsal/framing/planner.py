@@ -20,7 +20,7 @@ _HORIZON, _KEPT = 240, 160
 """A longer shot is planned so many steps at a time, of which so many are kept."""
 _EASE = 1.0
 """Seconds over which a change of speed is spread."""
-_COMPOSITION = 0.3
+_COMPOSITION = 0.1
 """What it is worth to have the main subject in the middle, and not merely in view."""
 _LONGEST_PAUSE = 2.0
 _GLIMPSE = 1 / 16
