@@ -23,6 +23,8 @@ _LEAD = 1.7
 """The window aims ahead of a subject by so many time constants, to make up for its easing."""
 _EASE = 0.3
 """The time constant of a move, in seconds."""
+_FURTHEST_PULL = 0.6
+"""A goal further off pulls no harder, so that a change of subject is a pan and not a whip."""
 _HURRY = 0.5
 """The speed of a subject, in windows a second, that halves that time."""
 
@@ -71,6 +73,7 @@ class Follower:
             self.moving = True
         elif abs(miss) < _ARRIVED and abs(scaled(self._velocity, window)) < _SLOW:
             self.moving = False
+        ahead = Sight(self._place, 2 * _FURTHEST_PULL * window).clip(ahead)
         self._ease(self._place, ahead if self.moving else None, elapsed, ease)
         self._place = reach.clip(self._place)
         return self._place
