@@ -1,6 +1,5 @@
 """Settings as TOML files."""
 
-import tomllib
 import unicodedata
 from os import PathLike
 from pathlib import Path
@@ -9,6 +8,7 @@ import tomli_w
 
 from quatsal.errors import SettingsError
 from quatsal.files.outputs import write_file
+from quatsal.files.toml_files import load_file, parse_toml
 from quatsal.settings import Settings, as_text
 
 MAX_BYTES = 65_536
@@ -22,10 +22,7 @@ def dumps(settings: Settings) -> str:
 
 def loads(text: str) -> Settings:
     """Read a preset. Letter case is free, and a setting left out keeps its default."""
-    try:
-        table = tomllib.loads(unicodedata.normalize("NFKC", text).lower())
-    except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"not valid TOML: {error}") from None
+    table = parse_toml(unicodedata.normalize("NFKC", text).lower())
     values = {key.replace("-", "_"): value for key, value in table.items()}
     if len(values) < len(table):
         raise SettingsError("a setting is given twice, once with '-' and once with '_'")
@@ -34,17 +31,8 @@ def loads(text: str) -> Settings:
 
 def load_preset(path: str | PathLike[str]) -> Settings:
     """Read a preset file, or raise a `SettingsError` that names the file and the cause."""
-    file = Path(path)
-    try:
-        if file.stat().st_size > MAX_BYTES:
-            raise SettingsError(f"larger than {MAX_BYTES // 1024} KiB, so not a preset")
-        return loads(file.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise SettingsError(f"{file}: a preset must be saved as UTF-8 text") from None
-    except OSError as error:
-        raise SettingsError(f"{file}: {error.strerror}") from None
-    except SettingsError as error:
-        raise SettingsError(f"{file}: {error}") from None
+    too_large = f"larger than {MAX_BYTES // 1024} KiB, so not a preset"
+    return load_file(path, loads, "a preset", MAX_BYTES, too_large)
 
 
 def save_preset(settings: Settings, path: str | PathLike[str]) -> None:

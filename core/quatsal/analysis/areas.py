@@ -6,12 +6,10 @@ Area(box=(0, 0, 80, 40), start=2, end=None)
 
 import math
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from os import PathLike
-from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
@@ -19,6 +17,7 @@ import tomli_w
 
 from quatsal.errors import SettingsError
 from quatsal.files.outputs import write_file
+from quatsal.files.toml_files import load_file, parse_toml
 
 MAX_AREAS = 1000
 MAX_BYTES = 2**20
@@ -106,19 +105,8 @@ def parse_area(text: str) -> dict[str, Area]:
 
 def load_areas(path: str | PathLike[str]) -> dict[str, Area]:
     """Read a file of areas, or raise a `SettingsError` that names the file and the cause."""
-    file = Path(path)
-    try:
-        if file.stat().st_size > MAX_BYTES:
-            raise SettingsError(f"larger than {MAX_BYTES >> 20} MiB, so not a file of areas")
-        return as_areas(tomllib.loads(file.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError:
-        raise SettingsError(f"{file}: areas must be saved as UTF-8 text") from None
-    except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{file}: not valid TOML: {error}") from None
-    except OSError as error:
-        raise SettingsError(f"{file}: {error.strerror}") from None
-    except SettingsError as error:
-        raise SettingsError(f"{file}: {error}") from None
+    too_large = f"larger than {MAX_BYTES >> 20} MiB, so not a file of areas"
+    return load_file(path, lambda text: as_areas(parse_toml(text)), "areas", MAX_BYTES, too_large)
 
 
 def save_areas(areas: Mapping[str, Area], path: str | PathLike[str]) -> None:

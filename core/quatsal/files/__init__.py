@@ -1,1 +1,1 @@
-"""Writing files: whole or not at all, and never over an input."""
+"""Reading users' files, and writing files: whole or not at all, and never over an input."""
