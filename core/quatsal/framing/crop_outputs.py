@@ -11,8 +11,8 @@ from quatsal.files.outputs import Name, OutputError, check_outputs
 from quatsal.image.imagefile import IMAGE_SUFFIXES, opened, read_image
 from quatsal.image.picture import Box, Size
 from quatsal.media.encoding.formats import FORMATS
+from quatsal.media.export.batch_outputs import BatchOutputs
 from quatsal.media.export.inputs import Input
-from quatsal.media.export.rows import split_outputs, suffix_of
 
 _VIRTUAL = "virtual"
 _MODES = {
@@ -27,39 +27,37 @@ _NEITHER = {*IMAGE_SUFFIXES, ".avi", ".ts", ".json", ".txt", ".tsv", ".xlsx", ".
 _PHOTO_QUALITY = 92
 
 
-class CropOutputs:
+class CropOutputs(BatchOutputs):
     """Each of `outputs` is a table, a picture, a video, a folder, or "virtual".
 
     With none, crops go to a name made from the input's, in the current folder.
     """
 
     def __init__(self, inputs: list[Input], outputs: Sequence[str], *, overwrite: bool) -> None:
-        self.overwrite = overwrite
         self.virtual = _VIRTUAL in outputs
         if self.virtual and (len(inputs) > 1 or inputs[0].photo):
             raise SettingsError("the virtual camera shows one camera, stream or video")
         names = [name for name in outputs if name != _VIRTUAL]
         alone = f"{inputs[0].label}-crop{_own_suffix(inputs[0])}"
         default = [] if outputs else [alone if len(inputs) == 1 else "crops/"]
-        self.tables, place = split_outputs(names or default, "crops")
-        self.place = None if place is None else Path(place)
-        self._is_file = place is not None and _names_a_file(place, inputs)
+        super().__init__(inputs, names or default, "crops", overwrite=overwrite)
         planned: list[Name] = [*filter(None, map(self._path, inputs)), *set(self.tables) - {"-"}]
         check_outputs(planned, overwrite=overwrite, inputs=[f for i in inputs for f in i.files])
-        if self.place and self.place in (Path(name).parent for name in self.tables):
-            self.place.mkdir(parents=True, exist_ok=True)
+        self.prepare_tables()
 
-    def prepare(self, item: Input) -> Path | None:
-        """The file for an input's crop."""
-        path = self._path(item)
-        if path and not self._is_file:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        return path
+    def _within(self, folder: Path, item: Input) -> Path:
+        return folder / (item.label + _own_suffix(item))
 
-    def _path(self, item: Input) -> Path | None:
-        if self.place is None or self._is_file:
-            return self.place
-        return self.place / (item.label + _own_suffix(item))
+    def _names_a_file(self, name: str, suffix: str) -> bool:
+        if suffix not in (*_PICTURES, *FORMATS, *_NEITHER):
+            return False
+        photo = self._only_input(name).photo
+        kind, allowed = ("photograph", _PICTURES) if photo else ("video", FORMATS)
+        if suffix not in allowed:
+            raise SettingsError(
+                f"{name}: for a {kind}, give a folder, .csv, or {', '.join(allowed)}"
+            )
+        return True
 
 
 def _own_suffix(item: Input) -> str:
@@ -67,20 +65,6 @@ def _own_suffix(item: Input) -> str:
     if suffix in (_PICTURES if item.photo else FORMATS):
         return suffix
     return (".jpg" if suffix in _LOSSY else ".png") if item.photo else ".mp4"
-
-
-def _names_a_file(name: str, inputs: list[Input]) -> bool:
-    suffix = suffix_of(name)
-    if suffix not in (*_PICTURES, *FORMATS, *_NEITHER):
-        if Path(name).exists() and not Path(name).is_dir():
-            raise OutputError(f"{name} exists, and is not a folder")
-        return False
-    if len(inputs) > 1:
-        raise SettingsError(f"{name} cannot hold the crops of {len(inputs)} inputs; give a folder")
-    kind, allowed = ("photograph", _PICTURES) if inputs[0].photo else ("video", FORMATS)
-    if suffix not in allowed:
-        raise SettingsError(f"{name}: for a {kind}, give a folder, .csv, or {', '.join(allowed)}")
-    return True
 
 
 def encode_crop(

@@ -69,7 +69,7 @@ def command(
     if not walk.inputs:
         return 1
     places = Destinations(walk.inputs, outputs or [], format, overwrite=overwrite)
-    if drawn and (grid or places.maps is None or places.suffix == ".npy"):
+    if drawn and (grid or places.place is None or places.suffix == ".npy"):
         raise SettingsError(
             "--layout and the like draw pictures, so not with --grid, NPY or a table alone"
         )
@@ -77,4 +77,4 @@ def command(
     bar = progress_bar("Mapping", "frames", streams_out="-" in places.tables)
     with stop_requests() as stop, bar as progress:
         save_maps(walk, places, settings, style, drawing.get("peaks", _PEAKS), stop, progress)
-    return conclude(walk, stop, [places.maps, *places.tables])
+    return conclude(walk, stop, [places.place, *places.tables])

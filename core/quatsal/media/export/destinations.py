@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from quatsal.errors import SettingsError
-from quatsal.files.outputs import OutputError, check_outputs
+from quatsal.files.outputs import check_outputs
 from quatsal.image.imagefile import IMAGE_SUFFIXES
 from quatsal.media.encoding.formats import FORMATS
+from quatsal.media.export.batch_outputs import BatchOutputs
 from quatsal.media.export.frame_folder import frames_in
 from quatsal.media.export.inputs import Input
-from quatsal.media.export.rows import split_outputs, suffix_of
 from quatsal.media.sources.kinds import open_source
 from quatsal.settings import choose
 
@@ -17,7 +17,7 @@ _MAPS = (".png", ".npy", ".jpg", ".jpeg")
 _NEITHER = {*IMAGE_SUFFIXES, *FORMATS, ".avi", ".json", ".txt", ".tsv", ".xlsx", ".npz", ".mat"}
 
 
-class Destinations:
+class Destinations(BatchOutputs):
     """Each of `outputs` is a table ("-" for standard output), a map's file, or a folder of maps.
 
     With none, maps go to a name made from the input's, in the current folder.
@@ -26,12 +26,9 @@ class Destinations:
     def __init__(
         self, inputs: list[Input], outputs: Sequence[str], format: str | None, *, overwrite: bool
     ) -> None:
-        self.overwrite = overwrite
+        self._format = format
         self.suffix = "." + choose("format", (format or "png").lstrip("."), ("png", "npy", "jpg"))
-        self.tables, maps = split_outputs(outputs or [self._default(inputs)], "maps")
-        self.maps = None if maps is None else Path(maps)
-        self._alone = len(inputs) == 1
-        self._is_file = maps is not None and self._names_a_file(maps, inputs, format)
+        super().__init__(inputs, outputs or [self._default(inputs)], "maps", overwrite=overwrite)
         planned = [Path(name) for name in self.tables if name != "-"]
         for item in inputs:
             path = self._path(item)
@@ -42,24 +39,11 @@ class Destinations:
         files = [file for item in inputs for file in item.files]
         check_outputs(planned, overwrite=overwrite, inputs=files)
 
-    def prepare(self, item: Input) -> Path | None:
+    def _within(self, folder: Path, item: Input) -> Path:
         """The file for an input's maps, or the folder for its frames' pictures."""
-        path = self._path(item)
-        if path and not self._is_file:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        return path
-
-    def prepare_tables(self) -> None:
-        """Make the folder of maps now, if a table goes in it."""
-        if self.maps and self.maps in (Path(name).parent for name in self.tables):
-            self.maps.mkdir(parents=True, exist_ok=True)
-
-    def _path(self, item: Input) -> Path | None:
-        if self.maps is None or self._is_file:
-            return self.maps
         if item.photo or self.suffix == ".npy":
-            return self.maps / (item.label + self.suffix)
-        return self.maps if self._alone else self.maps / item.label
+            return folder / (item.label + self.suffix)
+        return folder if len(self._inputs) == 1 else folder / item.label
 
     def _default(self, inputs: list[Input]) -> str:
         if len(inputs) > 1:
@@ -67,26 +51,20 @@ class Destinations:
         one_file = inputs[0].photo or self.suffix == ".npy"
         return f"{inputs[0].label}-saliency{self.suffix if one_file else '/'}"
 
-    def _names_a_file(self, name: str, inputs: list[Input], format: str | None) -> bool:
-        suffix = suffix_of(name)
+    def _names_a_file(self, name: str, suffix: str) -> bool:
         if suffix not in _MAPS:
             if suffix in _NEITHER:
                 hint = "; `quatsal record` writes video" * (suffix in FORMATS)
                 raise SettingsError(
                     f"{name}: give a folder, or .png, .jpg, .npy, .csv or .jsonl{hint}"
                 )
-            if Path(name).exists() and not Path(name).is_dir():
-                raise OutputError(f"{name} exists, and is not a folder")
             return False
-        if format and suffix.replace("jpeg", "jpg") != self.suffix:
+        if self._format and suffix.replace("jpeg", "jpg") != self.suffix:
             raise SettingsError(f"{name} does not end in {self.suffix}, the format asked for")
-        if not self._alone:
-            raise SettingsError(
-                f"{name} cannot hold the maps of {len(inputs)} inputs; give a folder"
-            )
-        if suffix != ".npy" and not inputs[0].photo:
-            if len(inputs[0].files) == 1 and inputs[0].files[0].is_file():
-                open_source(Path(inputs[0].spec)).close()  # it may be no video at all
+        item = self._only_input(name)
+        if suffix != ".npy" and not item.photo:
+            if len(item.files) == 1 and item.files[0].is_file():
+                open_source(Path(item.spec)).close()  # it may be no video at all
             raise SettingsError(f"{name} cannot hold a video's maps; give a folder or a .npy file")
         self.suffix = suffix
         return True
