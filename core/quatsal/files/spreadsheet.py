@@ -3,7 +3,8 @@
 _FORMULA_STARTS = tuple("=+-@\t\r")
 
 
-def inert(cell: object, prefix: str = "'") -> object:
-    """Put `prefix` before text that would be run as a formula. "./" keeps a path usable."""
-    risky = isinstance(cell, str) and cell.startswith(_FORMULA_STARTS)
-    return f"{prefix}{cell}" if risky else cell
+def inert(column: str, cell: object) -> object:
+    """Guard text that would be run as a formula. A "source" gets "./", and so stays a path."""
+    if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS):
+        return ("./" if column == "source" else "'") + cell
+    return cell

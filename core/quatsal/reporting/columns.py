@@ -25,6 +25,6 @@ def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerows([list(row) for row in rows[:1]])
     for row in rows:
-        cells = (inert(cell, "./" if key == "source" else "'") for key, cell in row.items())
+        cells = (inert(key, cell) for key, cell in row.items())
         writer.writerow([cell if cell == cell else None for cell in cells])
     return text.getvalue()

@@ -104,4 +104,4 @@ def _cells(row: Row) -> Iterator[tuple[str, Any]]:
             for number, item in enumerate(value, 1):
                 yield from ((f"{key[:-1]}{number}_{name}", cell) for name, cell in item.items())
         else:
-            yield key, inert(value, "./" if key == "source" else "'")
+            yield key, inert(key, value)
