@@ -10,6 +10,10 @@ import typer
 
 from quatsal.errors import SettingsError
 
+Inputs = Annotated[
+    list[str],
+    typer.Argument(metavar="INPUT...", help="Images, folders, globs, videos or live sources."),
+]
 Fps = Annotated[
     float | None,
     typer.Option(
@@ -24,6 +28,7 @@ Start = Annotated[
 ]
 Duration = Annotated[str | None, typer.Option(metavar="TIME", help="How much to take.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist.")]
+KeepSound = Annotated[bool, typer.Option(help="Keep the source's sound.")]
 Quality = Annotated[
     int,
     typer.Option(metavar="N", min=0, max=100, help="Of the video, from 0 (smallest file) to 100."),

@@ -23,10 +23,7 @@ _AREA = (
 
 @with_changes
 def command(
-    inputs: Annotated[
-        list[str],
-        typer.Argument(metavar="INPUT...", help="Images, videos, folders, globs or live sources."),
-    ],
+    inputs: flags.Inputs,
     changes: dict[str, Any],
     area: Annotated[list[str] | None, typer.Option(metavar="NAME=X,Y,W,H", help=_AREA)] = None,
     areas: Annotated[

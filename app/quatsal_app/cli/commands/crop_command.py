@@ -20,10 +20,7 @@ _QUALITY = "From 0 (smallest file) to 100.  [default: as `record` for video, 92 
 
 @with_changes
 def command(
-    inputs: Annotated[
-        list[str],
-        typer.Argument(metavar="INPUT...", help="Images, folders, globs, videos or live sources."),
-    ],
+    inputs: flags.Inputs,
     changes: dict[str, Any],
     aspect: Annotated[
         str | None,
@@ -35,7 +32,7 @@ def command(
     outputs: Annotated[
         list[str] | None, typer.Option("--output", "-o", metavar="OUT", help=_OUTPUT)
     ] = None,
-    sound: Annotated[bool, typer.Option(help="Keep the source's sound.")] = True,
+    sound: flags.KeepSound = True,
     quality: Annotated[int | None, typer.Option(metavar="N", min=0, max=100, help=_QUALITY)] = None,
     start: flags.Start = None,
     duration: flags.Duration = None,

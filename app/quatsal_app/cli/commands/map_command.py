@@ -24,10 +24,7 @@ _DRAWN = ("style", "boxes", "inset", "caption", "width")
 @with_settings
 @with_drawing
 def command(
-    inputs: Annotated[
-        list[str],
-        typer.Argument(metavar="INPUT...", help="Images, folders, globs, videos or live sources."),
-    ],
+    inputs: flags.Inputs,
     settings: Settings,
     outputs: Annotated[
         list[str] | None, typer.Option("--output", "-o", metavar="OUT", help=_OUTPUT)

@@ -32,7 +32,7 @@ def command(
     settings: Settings,
     drawing: dict[str, Any],
     steady: Steadied = True,
-    sound: Annotated[bool, typer.Option(help="Keep the source's sound.")] = True,
+    sound: flags.KeepSound = True,
     quality: flags.Quality = QUALITY,
     start: flags.Start = None,
     duration: flags.Duration = None,
