@@ -12,7 +12,7 @@ from quatsal.analysis.handout import illustrate, render_handout
 from quatsal.analysis.tally import Figures, Illustrate, Tally
 from quatsal.detector import Detector
 from quatsal.errors import QuatsalError, SettingsError
-from quatsal.files.outputs import check_outputs, write_file
+from quatsal.files.outputs import Name, check_outputs, write_file
 from quatsal.files.suffixes import VIDEO_SUFFIXES
 from quatsal.image.imagefile import IMAGE_SUFFIXES
 from quatsal.image.intake import ImageLike, as_pixels
@@ -25,7 +25,6 @@ from quatsal.settings import Settings
 from quatsal.still import detect
 
 DEFAULTS = {"algorithm": "gaze"}
-Name = str | PathLike[str]
 
 
 def analyze(

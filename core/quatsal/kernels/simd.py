@@ -149,13 +149,6 @@ def lane(typing: Any, vector: Any, index: Any) -> Any:
 
 
 @intrinsic
-def reverse(typing: Any, vector: Any) -> Any:
-    """``reverse(vector)``: the lanes from last to first."""
-    order = ir.VectorType(_INT32, vector.lanes)(list(range(vector.lanes))[::-1])
-    return vector(vector), lambda c, b, _, args: b.shuffle_vector(args[0], args[0], order)
-
-
-@intrinsic
 def sum_groups(typing: Any, vector: Any, group: Any) -> Any:
     """``sum_groups(vector, group)``: add up the whole groups of ``len(group)`` consecutive lanes.
 
