@@ -45,8 +45,8 @@ def record(frames: Iterable[tuple[Frame, np.ndarray]], model: Gaze) -> Footage:
     for frame, points in frames:
         model.look = partial(shrink, frame.picture)
         rgb = model.look(GRID)
-        history.advance(rgb, frame.time, frame.size, None, stabilize=True)
-        moment = Moment(frame.time, history.motion, history.cut)
+        motion = history.advance(rgb, frame.time, frame.size, None, stabilize=True)
+        moment = Moment(frame.time, motion, history.cut)
         _, cues, memory = model.observe(rgb, moment, None if history.cut else memory)
         if len(points):
             kept.append((cues, _spread(points)))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from quatsal.arrays import Floats, Shape
+from quatsal.kernels.direct import Bound
 
 
 class Moment(NamedTuple):
@@ -38,6 +39,10 @@ class Algorithm(ABC):
 
     look: Callable[[Shape], Floats]
     """During a call, gives the same picture's (3, *shape) planes at any other size."""
+
+    kernel: Bound | None = None
+    """If the whole of a call is one kernel of `rgb`, `motion` (empty for None) and an output of
+    `shape`, that kernel. A frame then needs no Python between its steps."""
 
     @abstractmethod
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:

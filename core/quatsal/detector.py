@@ -5,15 +5,16 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import ArrayLike
 
-from quatsal.arrays import Shape
+from quatsal.arrays import BYTE, Shape
 from quatsal.errors import SettingsError
-from quatsal.image.bars import find_bars
 from quatsal.image.intake import ImageLike, as_pixels
 from quatsal.image.levels import leveled
 from quatsal.image.picture import Box
 from quatsal.image.pixels import ORDERS, Pixels
+from quatsal.image.shrink import shrinker
 from quatsal.image.view import Outlook, find_view, part_of, screenfuls
 from quatsal.image.yuv import YuvImage
 from quatsal.motion.history import History
@@ -21,6 +22,7 @@ from quatsal.motion.warp import pose_on_grid
 from quatsal.pipeline import Pipeline, grid_shape
 from quatsal.result.assembly import between_bars, joined
 from quatsal.result.saliency import Saliency
+from quatsal.routine import Routine
 from quatsal.settings import Settings, choose
 from quatsal.wording import as_arguments
 
@@ -28,7 +30,6 @@ _Frame = Pixels | YuvImage
 _Histories = defaultdict[int, History]
 """One for each screenful."""
 _PLAIN = Outlook()
-_BYTES = np.dtype(np.uint8)
 
 
 class Detector:
@@ -60,8 +61,8 @@ class Detector:
         self.order = choose("order", order, ORDERS)
         self._settings = Settings()
         self._pipelines: dict[Shape, Pipeline] = {}
-        self._usual: tuple[tuple[int, ...], Pipeline] | None = None
-        """The shape of the last frame, if it was seen whole, and its pipeline."""
+        self._routine: Routine | None
+        """For calls of the last one's form, once there have been two."""
         self.reset()
         self.configure(settings, **changes)
 
@@ -77,12 +78,15 @@ class Detector:
         if changes:
             settings = settings.replace(**changes)
         if settings != self._settings:
-            self._settings, self._pipelines, self._usual = settings, {}, None
+            self._settings, self._pipelines, self._routine = settings, {}, None
 
     def reset(self) -> None:
         """Forget the stream's history."""
         self._histories: _Histories = defaultdict(History)
         self._view: Outlook | None = None
+        self._form: tuple[object, ...] | None = None
+        """Of the last call, if it had an array that was seen whole."""
+        self._routine = None
 
     def __call__(
         self, image: ImageLike, time: float | None = None, *, pose: ArrayLike | None = None
@@ -101,19 +105,20 @@ class Detector:
             For a camera that turns: the 3x3 homography from any fixed reference to this frame's
             pixels, such as intrinsics @ rotation. Its turning is then not taken for motion.
         """
+        if (
+            (routine := self._routine)
+            and type(image) is ndarray
+            and image.ndim == 3
+            and image.dtype is BYTE
+            and pose is None
+            and self.order is routine.order
+            and (result := routine.run(image, time))
+        ):
+            return result
+
         if time is not None and not -math.inf < time < math.inf:
             raise SettingsError(f"time must be a finite number of seconds, not {time}")
-        # At a camera's pace each step of Python costs a microsecond, so a frame like the last is
-        # spared all that cannot have changed.
-        if (
-            (usual := self._usual)
-            and type(image) is np.ndarray
-            and image.shape == usual[0]
-            and image.dtype is _BYTES
-            and find_bars(image, 0.0, None) is None
-        ):
-            return self._piece(image, usual[1], time, pose, self._histories, 0)
-
+        self._routine = None
         frame = image if isinstance(image, YuvImage) else as_pixels(image, self.order)
         held = None if time is None else self._view
         view, pixels = find_view(frame, time or 0.0, held)
@@ -124,10 +129,27 @@ class Detector:
             result = self._change_view(frame, pixels, view, time, pose)
         if time is not None:
             self._view = view
-        whole = view is None and self._view is None and self._pipelines.get(result.grid.shape)
-        long = screenfuls(result.frame_size, self._settings.size)
-        self._usual = (pixels.shape, whole) if whole and not long else None
+        form = None
+        if type(image) is ndarray and pixels is image and pose is None and not (view or self._view):
+            form = image.shape, image.strides, time is None
+            self._routine = self._settle_in(image, result) if form == self._form else None
+        self._form = form
         return result
+
+    def _settle_in(self, pixels: Pixels, result: Saliency) -> Routine | None:
+        """The routine for more frames like that of `result`, if they can have one."""
+        size, shape = result.frame_size, result.grid.shape
+        if (
+            pixels.dtype is not BYTE
+            or pixels.shape[2] != 3
+            or screenfuls(size, self._settings.size)
+        ):
+            return None
+        pipeline, shrink = self._pipelines[shape], shrinker(pixels, self.order == "bgr")
+        history = None if result.time is None else self._histories[0]
+        if not (shrink and pipeline.one_grid) or (history and history.form != (size, shape)):
+            return None
+        return Routine(pixels, self.order, shrink, pipeline, history)
 
     def _change_view(
         self,
@@ -190,25 +212,14 @@ class Detector:
         histories: _Histories,
         index: int,
     ) -> Saliency:
-        sides = pixels.shape
-        size, history, on_grid = (sides[1], sides[0]), None, None
+        history, on_grid = None, None
         if time is not None:
             history = histories[index]
-            on_grid = None if pose is None else pose_on_grid(pose, size[::-1], pipeline.shape)
-        rgb, grid, strength, clear, scale = pipeline.run(
-            pixels, self.order, history, time or 0.0, size, on_grid
-        )
-        if scale is not None:
-            scale = scale * np.float32(max(size))
-        result = Saliency(grid, strength, size, self._settings, rgb, scale, time)
-        if history is not None:
-            result.cut, result._motion = history.cut, history.motion
-        if clear:
-            result._confidence = 1.0
-        return result
+            on_grid = None if pose is None else pose_on_grid(pose, pixels.shape[:2], pipeline.shape)
+        return pipeline.run(pixels, self.order, history, time, on_grid)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_pipelines": {}, "_usual": None}
+        return self.__dict__ | {"_pipelines": {}, "_routine": None}
 
     def __repr__(self) -> str:
         changes = self._settings.changed() | ({} if self.order == "bgr" else {"order": self.order})

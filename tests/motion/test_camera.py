@@ -86,19 +86,22 @@ def test_a_pan_along_shelves_is_followed():
     assert not play([world[:, x : x + 640] for x in range(0, 60, 10)])[-1].motion.any()
 
 
-def test_a_long_chain_of_steps_starts_afresh_unnoticed(monkeypatch):
-    frames = [WORLD[:480, 7 * i :][:, :640].copy() for i in range(14)]
-    for i, frame in enumerate(frames):
-        frame[200:250, 400 - 20 * i : 450 - 20 * i] = 250
-    expected = play(frames)[-1].motion
-    monkeypatch.setattr(history, "_LONGEST_CHAIN", 3)
-    assert expected.any()
-    np.testing.assert_allclose(play(frames)[-1].motion, expected, atol=1e-4)
+def test_a_zoom_without_end_stays_still():
+    """As from a car. The product of all its steps would overflow."""
+    detector, frame = Detector(), np.full((48, 64, 3), 90, np.uint8)
+    for i in range(200):
+        zoom = 2.0**i
+        pose = [[zoom, 0, 31.5], [0, zoom, 23.5], [0, 0, 1]]
+        assert not detector(frame, i / 30, pose=pose).motion.any()
+    frame[20:28, 28:36] = 250
+    pose[0][0] = pose[1][1] = zoom * 1.01
+    assert detector(frame, 200 / 30, pose=pose).motion[24, 32] == pytest.approx(160 / 255)
 
 
 def test_a_still_camera_is_not_searched(monkeypatch):
-    monkeypatch.setattr(history, "match", None)
-    assert play([with_square(100 + 10 * i) for i in range(12)])[-1].motion.any()
+    monkeypatch.setattr(history, "SETTLE", None)
+    frames = [with_square(100 + 10 * i) / 255 for i in range(12)]
+    assert play(frames)[-1].motion.any()
 
 
 def test_change_forgives_edges_by_the_doubt_and_marks_what_was_not_seen():

@@ -34,7 +34,7 @@ def test_motion_is_the_change_in_luma():
     np.testing.assert_allclose(play(Detector(), [black, lit])[1].motion, expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("rate", [5, 30, 120])
+@pytest.mark.parametrize("rate", [5, 30, 120, 1000])
 def test_a_fast_object_leaves_no_ghost(rate):
     count = round(0.6 * rate)
     result = play(
@@ -50,10 +50,10 @@ def test_a_slow_object_moves_as_much_at_any_frame_rate():
         play(Detector(), [scene(100 + 30 * i / rate) for i in range(rate + 1)], rate)[
             -1
         ].motion.sum()
-        for rate in (10, 30, 60)
+        for rate in (10, 30, 60, 240)
     ]
     assert sums[0] > 1
-    assert sums == pytest.approx([sums[0]] * 3)
+    assert sums == pytest.approx([sums[0]] * 4)
 
 
 @pytest.mark.parametrize("algorithm", ["qdct", "dct", "sr"])

@@ -7,7 +7,7 @@ import numpy as np
 
 from quatsal.arrays import Floats
 from quatsal.attention.geometry import Angles, Camera
-from quatsal.motion.history import LAGS
+from quatsal.motion.past import LAGS
 from quatsal.motion.warp import Pose, change, pose_on_grid
 from quatsal.result.saliency import Saliency
 

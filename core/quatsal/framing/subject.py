@@ -3,7 +3,7 @@
 import math
 
 from quatsal.framing.scene import STRIDE, Scene, Sight, Silhouette, Spot, scaled
-from quatsal.motion.history import LAGS
+from quatsal.motion.past import LAGS
 from quatsal.result.saliency import Saliency
 
 # Times are seconds, distances are shares of the window, and shares are of the attention.

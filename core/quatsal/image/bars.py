@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from quatsal.arrays import Floats
 from quatsal.image.picture import Box
 from quatsal.image.pixels import WHITE, Pixels
+from quatsal.kernels.jit import inline
 
 # Brightness is on a scale of 0 to 255. Video's black, 16, is often taken for grey.
-_DARK = 26
+DARK = 26
 _LIT, _MARK = 4, 40
 """Above a bar's own black: the faintest picture, and a mark that is too bright for noise."""
 _RINGING = 16
@@ -48,15 +49,12 @@ def find_bars(pixels: Pixels, time: float, held: Bars | None) -> Bars | None:
     """
     height, width, channels = pixels.shape
     if held is None or held.box is None:
-        # Two pixels are all that an ordinary frame pays.
-        dark, green = _DARK / 255 * WHITE[pixels.dtype], channels // 3
-        x, y = width // 2, height // 2
-        if (pixels.item(0, x, green) > dark or pixels.item(-1, x, green) > dark) and (
-            pixels.item(y, 0, green) > dark or pixels.item(y, -1, green) > dark
-        ):
+        dark, green = DARK / 255 * WHITE[pixels.dtype], channels // 3
+        if rim_is_lit.py_func(pixels, dark):  # type: ignore[attr-defined]
             return None
+        x, y = width // 2, height // 2
         points = (y, x), (y // 2, x), (y + y // 2, x), (y, x - x // 4), (y, x + x // 4)
-        brightness = sum(pixels.item(*point, green) for point in points) / 5 * _DARK / dark
+        brightness = sum(pixels.item(*point, green) for point in points) / 5 * DARK / dark
         if held and abs(time - held.time) < _SECONDS and brightness < 1.5 * held.brightness + 2:
             return held
         return Bars(*_search(pixels), time, brightness)
@@ -71,6 +69,17 @@ def find_bars(pixels: Pixels, time: float, held: Bars | None) -> Bars | None:
     # The picture has left its edges: it is dark, or has another shape now.
     box, black = _search(pixels)
     return Bars(box, black, time, 0) if box or spilt else held._replace(time=time)
+
+
+@inline
+def rim_is_lit(pixels: Pixels, dark: float) -> bool:
+    """Whether there can be no bars. Two pixels are all that an ordinary frame pays."""
+    height, width, channels = pixels.shape
+    x, y, green = width // 2, height // 2, channels // 3
+    return bool(
+        (float(pixels[0, x, green]) > dark or float(pixels[-1, x, green]) > dark)
+        and (float(pixels[y, 0, green]) > dark or float(pixels[y, -1, green]) > dark)
+    )
 
 
 def _luma(pixels: Pixels) -> Floats:
@@ -122,7 +131,7 @@ def _search(pixels: Pixels) -> tuple[Box | None, float]:
         return None, 0
     rims = _luma(_sampled(pixels[0])), _luma(_sampled(pixels[:, 0]))
     black = min(float(rim.mean()) for rim in rims)
-    if not black <= _DARK:
+    if not black <= DARK:
         return None, 0
     turned = pixels.swapaxes(0, 1)
     top, bottom, left, right = (

@@ -1,6 +1,5 @@
 """The kernels behind `shrink`: the one pass over a frame's pixels."""
 
-import numpy as np
 from numpy import float32 as f32
 
 from quatsal.arrays import Floats
@@ -34,12 +33,12 @@ _PREFETCH_BYTES, _SECOND_CHANCE = 12_000, 8192
 
 @kernel
 def sum_cells(
-    pixels: Pixels, pixel: tuple[int, ...], white: int, backwards: bool, out: Floats
+    pixels: Pixels, out: Floats, pixel: tuple[int, ...], white: int | None, backwards: int
 ) -> bool:
     """Sum each band of rows into a line, then each four lines into cells.
 
-    A pixel's channels are adjacent, and pixels are ``len(pixel)`` apart. Returns whether any float
-    that it met was NaN or out of range.
+    A pixel's channels are adjacent, and pixels are ``len(pixel)`` apart. `white` is None for
+    floats. Returns whether any float that it met was NaN or out of range.
     """
     (height, width, channels), (planes, rows, columns) = pixels.shape, out.shape
     run = (width - 1) * len(pixel) + channels
@@ -47,15 +46,15 @@ def sum_cells(
     row_bytes, at_once = run * pixels.itemsize, _MOST_WHOLE_ROWS
     if height * row_bytes > rows * _LARGE_BAND_BYTES:
         at_once = min(_BATCH_BYTES // row_bytes + 1, at_once)
-    gain = f32(rows / (height * width * white))
-    floating, suspect = isinstance(at(pixels, 0), (np.float32, np.float64)), False
+    gain = f32(rows / (height * width * (1 if white is None else white)))
+    floating, suspect = white is None, False
     for top in range(0, rows, 4):
         for band in range(4):
             # The band's edges, in 1/rows of a pixel.
             start = min(top + band, rows - 1) * height
             stop, line = start + height, band * lines.shape[1]
             first, whole = -(-start // rows), 0
-            if not isinstance(at(pixels, 0), (np.float32, np.float64)):
+            if white is not None:
                 whole = max(stop // rows - first, 0)
                 for done in range(0, whole, at_once):
                     count = min(at_once, whole - done)
@@ -87,19 +86,18 @@ def _sum_whole_rows(
     """
     pitch = pixels.strides[0] // pixels.itemsize
     zero = paired(cast(splat(0, STRIP), pixels))[0]
-    coming, along = (first + count) * pitch, 0
+    coming = (first + count) * pitch
     last = load(lines, line + run - STRIP, STRIP)
     for strip in range(0, run, STRIP):
-        x, both, odd, row = min(strip, run - STRIP), zero, zero, first
-        while row < first + count:
-            _fetch(pixels, coming + along)
+        x, both, odd = min(strip, run - STRIP), zero, zero
+        here = first * pitch + x
+        for _ in range(count):
+            _fetch(pixels, coming)
             if pixels.itemsize > 1:
-                _fetch(pixels, coming + along + STRIP // 2)
-            along += STRIP
-            if along >= run:
-                coming, along = coming + pitch, 0
-            more_both, more_odd = paired(load(pixels, row * pitch + x, STRIP))
-            both, odd, row = both + more_both, odd + more_odd, row + 1
+                _fetch(pixels, coming + STRIP // 2)
+            more_both, more_odd = paired(load(pixels, here, STRIP))
+            both, odd = both + more_both, odd + more_odd
+            here, coming = here + pitch, coming + STRIP
         total = cast(unpaired(both, odd), lines)
         if add:  # The last strip overlaps its neighbour, so it was read first.
             total += load(lines, line + x, STRIP) if x < run - STRIP else last

@@ -81,26 +81,29 @@ class Mixer:
         weights = np.array(settings.channel_weights)[:, None]
         largest = max(weights.max(), settings.motion)
         weighted = (np.eye(3) if basis is None else basis) @ (matrix * weights)
-        self._still = np.append(weighted / (weights.max() or 1), 0).astype(f32)
-        self._moving = (np.append(weighted, settings.motion) / largest).astype(f32)
+        still = np.append(weighted / (weights.max() or 1), 0)
+        self.matrices = np.array([still, np.append(weighted, settings.motion) / largest], f32)
+        """For `mix`: the affine map and then motion's weight, without motion and with it."""
+        self.linear = self._first_step is None
         self._terms, self._out = aligned(3, *shape), aligned(4, *shape)
 
-    def ingredients(self, rgb: Floats, motion: Floats | None) -> tuple[Floats, Floats, Floats]:
-        """The first arguments of `mix`, for a kernel that calls it."""
+    def ingredients(self, rgb: Floats, motion: Floats | None) -> tuple[Floats, Floats]:
+        """The first arguments of `mix`. If the space is `linear`, its terms are `rgb` itself."""
         if self._first_step:
             self._first_step(rgb, self._terms)
             rgb = self._terms
-        return (rgb, _NO_MOTION, self._still) if motion is None else (rgb, motion, self._moving)
+        return rgb, _NO_MOTION if motion is None else motion
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
         """The (4, rows, columns) components, scalar part first, valid until the next call."""
-        mix(*self.ingredients(rgb, motion), self._out)
+        mix(*self.ingredients(rgb, motion), self.matrices, self._out)
         return self._out
 
 
 @in_place
-def mix(terms: Floats, motion: Floats, matrix: Floats, out: Floats) -> None:
-    """Fill the start of `out`. `matrix` is flat: the affine map, and then motion's weight."""
+def mix(terms: Floats, motion: Floats, matrices: Floats, out: Floats) -> None:
+    """Fill the start of `out`. `motion` is empty if there is none."""
+    matrix = matrices[min(motion.size, 1)]
     count, weight = terms.size // 3, at(matrix, 12)
     recombine(terms, matrix, out, count)
     for i in range(motion.size):

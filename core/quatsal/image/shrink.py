@@ -6,15 +6,18 @@ from quatsal.arrays import Floats, Shape
 from quatsal.image.cell_sums import STRIP, WIDE, sum_cells
 from quatsal.image.pixels import WHITE, Pixels, check_range
 from quatsal.image.yuv import YuvImage
-from quatsal.kernels.direct import Direct
+from quatsal.kernels.direct import Bound, Direct
 from quatsal.kernels.jit import in_place
 from quatsal.kernels.planes import recombine
 from quatsal.kernels.simd import at, store
 
 _FORMS = {
-    (size, step * size): (Direct(sum_cells, strided=(0,)), (0,) * step, white)
-    for size, white in ((dtype.itemsize, white) for dtype, white in WHITE.items())
+    (dtype.itemsize, step * dtype.itemsize): [
+        Bound(direct, (0,) * step, white if white > 1 else None, backwards) for backwards in (0, 1)
+    ]
+    for dtype, white in WHITE.items()
     for step in range(1, WIDE + 1)
+    for direct in [Direct(sum_cells, strided=(0,))]
 }
 """The kernel's form for each size of an element and distance between pixels, in bytes."""
 
@@ -50,21 +53,31 @@ def _to_rgb(planes: Floats, matrix: Floats, out: Floats) -> None:
 _TO_RGB = Direct(_to_rgb)
 
 
-def _shrink_any(pixels: Pixels, out: Floats, backwards: bool) -> None:
-    """Undo flips, transposes and planar layouts, which are cheap to redo on the grid."""
-    (rows, columns, channels), (down, across, deep) = pixels.shape, pixels.strides
+def shrinker(pixels: Pixels, backwards: bool) -> Bound | None:
+    """The kernel that takes `pixels` and an output, if it can read them as they lie."""
+    (_, columns, channels), (down, across, deep) = pixels.shape, pixels.strides
     size = pixels.itemsize
-    form = _FORMS.get((size, across))
+    forms = _FORMS.get((size, across))
     if (
-        form
+        forms
         and (deep == size or channels == 1)
         and down >= across >= channels * size
         and (columns - 1) * across + channels * size >= STRIP * size
         and not down % size
     ):
-        if form[0].call(pixels, form[1], form[2], backwards, out):
+        return forms[backwards]
+    return None
+
+
+def _shrink_any(pixels: Pixels, out: Floats, backwards: bool) -> None:
+    """Undo flips, transposes and planar layouts, which are cheap to redo on the grid."""
+    if kernel := shrinker(pixels, backwards):
+        if kernel(pixels, out):
             check_range(pixels)
-    elif channels > 3:
+        return
+    (rows, columns, channels), (down, across, deep) = pixels.shape, pixels.strides
+    size = pixels.itemsize
+    if channels > 3:
         _shrink_any(pixels[..., :3], out, backwards)
     elif channels > 1 and deep == -size:
         _shrink_any(pixels[..., ::-1], out, not backwards)

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Matrix
 from quatsal.kernels.jit import in_place
-from quatsal.kernels.matrix import BLOCK, aligned, matmul
+from quatsal.kernels.matrix import BLOCK, aligned, matmul, window
+from quatsal.kernels.simd import at
 
 Banded = tuple[NDArray[np.intp], Floats]
 """For each group of outputs: where its inputs start and stop, and their weights."""
@@ -43,8 +44,18 @@ def separable(image: Floats, down: Banded, across: Banded, half: Floats, out: Fl
     """
     spans, weights = across
     for n in range(len(spans)):
-        columns = image[:, spans[n, 0] : spans[n, 1]]
-        matmul(columns, weights[n], half[:, n * BLOCK : (n + 1) * BLOCK])
+        first, terms = at(spans, (n, 0)), at(spans, (n, 1)) - at(spans, (n, 0))
+        matmul(
+            window(image, (0, first), (len(image), terms)),
+            window(weights, (n, 0, 0), (terms, BLOCK)),
+            window(half, (0, n * BLOCK), (len(half), BLOCK)),
+        )
     spans, weights = down
     for n in range(len(spans)):
-        matmul(weights[n], half[spans[n, 0] : spans[n, 1]], out[n * _ROWS : (n + 1) * _ROWS])
+        first, terms = at(spans, (n, 0)), at(spans, (n, 1)) - at(spans, (n, 0))
+        rows, columns = min(_ROWS, len(out) - n * _ROWS), out.shape[1]
+        matmul(
+            window(weights, (n, 0, 0), (rows, terms)),
+            window(half, (first, 0), (terms, columns)),
+            window(out, (n * _ROWS, 0), (rows, columns)),
+        )

@@ -43,7 +43,7 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
     """Machine code to Python, and a `_Part` to other kernels."""
 
     def __init__(self, function: Any, **options: bool) -> None:
-        super().__init__(function, targetoptions=_OPTIONS | options)
+        super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=_Compiler)
         self._cache = KernelCache(function)
         self._part = _Part(function, **options)
 
@@ -84,6 +84,13 @@ class _Part(CPUDispatcher):  # type: ignore[misc]
         raise TypeError(f"{self.__name__} can be called from kernels only")
 
 
+class _Compiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
 class _PartCompiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         context = self.state.targetctx
@@ -95,10 +102,14 @@ class _PartCompiler(Compiler):  # type: ignore[misc]
         return compiled._replace(entry_point=compiled.fndesc)
 
 
-class _Source(JITCodeLibrary):  # type: ignore[misc]
+class _Whole(JITCodeLibrary):  # type: ignore[misc]
+    """Optimised once, as a whole, and not function by function before that."""
+
     def _optimize_functions(self, module: object) -> None:
         pass
 
+
+class _Source(_Whole):
     def _optimize_final_module(self) -> None:
         pass
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core import cgutils
 from numpy.typing import ArrayLike, NDArray
 
 from quatsal.arrays import Floats
 from quatsal.kernels.jit import in_place, inline
-from quatsal.kernels.simd import LANES, at, intrinsic, load, splat, store
+from quatsal.kernels.simd import LANES, address_of, at, intrinsic, load, splat, store
 
 BLOCK = 2 * LANES
 """Columns computed at once. Four rows of them are the eight sums that keep two FMA units busy."""
@@ -62,6 +63,30 @@ def scratch(typing: Any, rows: Any, columns: Any) -> Any:
         return array._getvalue()
 
     return kind(types.intp, types.intp), generate
+
+
+@intrinsic
+def window(typing: Any, array: Any, corner: Any, shape: Any) -> Any:
+    """``window(array, corner, shape)``, in kernels: a part of the last two axes, unchecked.
+
+    It is of one type whatever the array is, so what takes it is compiled once. It owns no memory.
+    """
+    kind = types.Array(array.dtype, 2, "A")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole = context.make_array(array)(context, builder, args[0])
+        part = context.make_array(kind)(context, builder)
+        context.populate_array(
+            part,
+            data=address_of(context, builder, signature, args),
+            shape=args[2],
+            strides=cgutils.unpack_tuple(builder, whole.strides)[-2:],
+            itemsize=whole.itemsize,
+            meminfo=None,
+        )
+        return part._getvalue()
+
+    return kind(array, corner, types.UniTuple(types.intp, 2)), generate
 
 
 @in_place

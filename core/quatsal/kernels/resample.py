@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quatsal.arrays import Floats, Matrix, Shape
+from quatsal.arrays import FLOAT, Floats, Matrix, Shape
 from quatsal.kernels.banded import Banded, for_columns, for_rows, separable
 from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, inline, kernel
-from quatsal.kernels.matrix import BLOCK, banded_matmul, padded, scratch
+from quatsal.kernels.matrix import BLOCK, banded_matmul, padded, scratch, window
 from quatsal.kernels.simd import at, load, store
 
 _RUN = 16
@@ -102,9 +102,9 @@ def _areas(source: Shape, target: Shape) -> Filter:
 
 def enlarge(plane: Floats, shape: Shape) -> Floats:
     """A new array of `shape`, by bilinear interpolation between the centres of `plane`'s cells."""
-    out = np.empty(shape, np.float32)
+    out = np.empty(shape, FLOAT)
     band, first = interpolation(plane.shape[1], shape[1], 1)
-    _ENLARGE.call(plane if plane.dtype is out.dtype else plane.astype(out.dtype), band, first, out)
+    _ENLARGE.call(plane if plane.dtype is FLOAT else plane.astype(FLOAT), band, first, out)
     return out
 
 
@@ -115,9 +115,13 @@ def resize(plane: Floats, shape: Shape) -> Floats:
     return enlarge(plane, shape) if shape[0] * shape[1] > plane.size else area_mean(plane, shape)
 
 
+def standard_grid(shape: tuple[int, ...]) -> Shape:
+    """64x48, or 48x64 for an upright `shape`: the size for which fixed thresholds are set."""
+    return (64, 48) if shape[0] > shape[1] else (48, 64)
+
+
 def on_standard_grid(planes: Floats) -> Floats:
-    """Planes at 64x48, or 48x64 if upright: the size for which fixed thresholds are set."""
-    shape = (64, 48) if planes.shape[1] > planes.shape[2] else (48, 64)
+    shape = standard_grid(planes.shape[1:])
     if planes.shape[1:] == shape:
         return planes
     return np.stack([resize(plane, shape) for plane in planes])
@@ -155,7 +159,9 @@ def _enlarge(plane: Floats, band: Floats, first: NDArray[np.intp], out: Floats) 
         above, fraction = locate(y, rows, height)
         if above > top + 2:
             top = above
-            banded_matmul(plane[top : top + 4], band, first, wide[: rows - top])
+            count = min(4, rows - top)
+            near = window(plane, (top, 0), (count, plane.shape[1]))
+            banded_matmul(near, band, first, window(wide, (0, 0), (count, wide.shape[1])))
         upper, lower = above - top, min(above + 1, rows - 1) - top
         for x in range(0, width - _RUN + 1, _RUN):
             a = load(wide, (upper, x), _RUN)

@@ -45,7 +45,7 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def address_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """Where ``args[0][args[1]]`` is. A single index counts elements from the array's start."""
     kind, index = signature.args[:2]
     array = context.make_array(kind)(context, builder, args[0])
@@ -85,7 +85,7 @@ def load(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer = context.get_value_type(vector).as_pointer()
-        address = builder.bitcast(_address(context, builder, signature, args), pointer)
+        address = builder.bitcast(address_of(context, builder, signature, args), pointer)
         return builder.load(address, align=array.dtype.bitwidth // 8)
 
     return vector(array, index, lanes), generate
@@ -94,7 +94,7 @@ def load(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 @intrinsic
 def at(typing: Any, array: Any, index: Any) -> Any:
     """``at(array, index)``: one element, without the test for a negative index that ``[]`` has."""
-    return array.dtype(array, index), lambda c, b, s, args: b.load(_address(c, b, s, args))
+    return array.dtype(array, index), lambda c, b, s, args: b.load(address_of(c, b, s, args))
 
 
 @intrinsic
@@ -106,7 +106,7 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
             value = _convert(context, builder, args[2], vector, Vector(array.dtype, vector.lanes))
         else:
             value = context.cast(builder, args[2], vector, array.dtype)
-        address = _address(context, builder, signature, args)
+        address = address_of(context, builder, signature, args)
         pointer = builder.bitcast(address, value.type.as_pointer())
         builder.store(value, pointer, align=array.dtype.bitwidth // 8)
 
@@ -118,7 +118,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """``prefetch(array, index)``: start to fetch a cache line. Any index is harmless."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        address = builder.bitcast(address_of(context, builder, signature, args), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])

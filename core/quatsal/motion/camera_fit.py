@@ -13,12 +13,11 @@ from typing import Any
 
 from numpy import float32 as f32
 
-from quatsal.arrays import Floats, Shape
+from quatsal.arrays import Floats, Matrix, Shape
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.lanes import if_positive, lane_sum, numbered
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.simd import at, lane, load, minimum, splat, store
-from quatsal.motion.warp import Pose
 
 BLOCK = 8
 HALF = 32
@@ -115,7 +114,7 @@ def _left_over(sums: Floats, block: int, u: f32, v: f32) -> f32:
 
 
 @kernel
-def fit(sums: Floats, shape: Shape, down: int, across: int, step: Pose) -> bool:
+def fit(sums: Floats, shape: Shape, down: int, across: int, step: Matrix) -> bool:
     """Fill `step`, the homography between such places, and tell whether the camera moved.
 
     It is only if most blocks, from one side of the frame to the other, agree, and are the better
@@ -201,7 +200,7 @@ def _refit(sums: Floats, slopes: Floats, model: Any, tolerance: f32, system: Flo
 
 
 @inline
-def _as_homography(t: Any, down: f32, across: f32, out: Pose) -> None:
+def _as_homography(t: Any, down: f32, across: f32, out: Matrix) -> None:
     """The model, in units of `HALF`, and then the whole shift."""
     p, q = -lane(t, 5), -lane(t, 6)
     entries = (

@@ -3,11 +3,10 @@
 from numpy import float32 as f32
 
 from quatsal.arrays import Floats
-from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.simd import at, store
-from quatsal.motion.warp import Pose, fill_change
+from quatsal.motion.warp import fill_change
 
 NOISE = 0.02
 """A smaller change in luma is sensor or codec noise."""
@@ -17,18 +16,23 @@ share of that step, beyond noise."""
 
 
 @in_place
-def _observe(
-    rgb: Floats, previous: Floats, near: Floats, far: Floats, luma: Floats, motion: Floats
+def fill_luma(rgb: Floats, luma: Floats) -> None:
+    count = luma.size
+    for i in range(count):
+        r, g, b = at(rgb, i), at(rgb, count + i), at(rgb, 2 * count + i)
+        store(luma, i, f32(0.299) * r + f32(0.587) * g + f32(0.114) * b)
+
+
+@in_place
+def compare(
+    luma: Floats, previous: Floats, near: Floats, far: Floats, motion: Floats
 ) -> tuple[bool, float, float]:
-    """Fill `luma`, and `motion` as if the camera were still.
+    """Fill `motion` as if the camera were still.
 
     Gives whether anything moves, the share of cells that differ from `previous`, and the share of
     edges that have shifted lately, as most do when the camera moves.
     """
     count, columns = luma.size, luma.shape[1]
-    for i in range(count):
-        r, g, b = at(rgb, i), at(rgb, count + i), at(rgb, 2 * count + i)
-        store(luma, i, f32(0.299) * r + f32(0.587) * g + f32(0.114) * b)
     total = changed = f32(0)
     for i in range(count):
         value = at(luma, i)
@@ -52,13 +56,13 @@ def _observe(
 
 
 @kernel
-def _observe_moved(
+def compare_moved(
     luma: Floats,
-    pose: Pose,
+    pose: Floats,
     near: Floats,
-    near_pose: Pose,
+    near_pose: Floats,
     far: Floats,
-    far_pose: Pose,
+    far_pose: Floats,
     motion: Floats,
 ) -> bool:
     """Fill `motion` for a camera that has moved, and tell whether there is any.
@@ -82,6 +86,3 @@ def _motion(near: f32, far: f32) -> f32:
     """The lesser change, which fades in between one and two times `NOISE`."""
     amount = min(near, far)
     return min(amount, max(f32(2) * (amount - f32(NOISE)), f32(0)))
-
-
-OBSERVE, OBSERVE_MOVED = Direct(_observe), Direct(_observe_moved)

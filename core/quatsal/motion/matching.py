@@ -1,12 +1,11 @@
 """One search between consecutive frames, which tells a cut from a pan, and measures the pan."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy import float32 as f32
 
-from quatsal.arrays import Floats, Shape
+from quatsal.arrays import Floats, Matrix, Shape
 from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, kernel
 from quatsal.kernels.lanes import lane_sum
@@ -14,7 +13,7 @@ from quatsal.kernels.matrix import scratch
 from quatsal.kernels.resample import on_standard_grid
 from quatsal.kernels.simd import at, lane, load, minimum, splat, store
 from quatsal.motion.camera_fit import BLOCK, HALF, SUMS, fit, relit, sum_gradients
-from quatsal.motion.warp import Pose, blurred, compose
+from quatsal.motion.warp import Pose, blurred
 
 _REACH = 8
 """Shifts from -8 to 7 cells are tried, on both axes."""
@@ -46,26 +45,16 @@ def match(before: Floats, now: Floats) -> Match:
     shape, step = now.shape, np.empty((3, 3))
     if shape != (48, 64):
         before, now = on_standard_grid(np.stack([before, now]))
-    cut, moved = _SEARCH.call(before, now, step)
-    if not moved:
-        return Match(cut, None)
-    to_places, to_cells = _units(shape, now.shape)
-    return Match(cut, compose(to_cells, compose(step, to_places)))
-
-
-@lru_cache(32)
-def _units(grid: Shape, standard: Shape) -> tuple[Pose, Pose]:
-    """From a grid's cells to the places that `fit` speaks of, and back."""
-    sides = np.array(grid[::-1])
-    scales = standard[::-1] / sides / HALF
-    matrix = np.diag([*scales, 1])
-    matrix[:2, 2] = scales * (1 - sides) / 2
-    return matrix, np.linalg.inv(matrix)
+    cut, moved = _SEARCH.call(before, now, shape, step)
+    return Match(cut, step if moved else None)
 
 
 @kernel
-def _search(before: Floats, now: Floats, step: Pose) -> tuple[bool, bool]:
-    """Whether there was a cut, and whether the camera moved by `step`."""
+def search(before: Floats, now: Floats, grid: Shape, step: Matrix) -> tuple[bool, bool]:
+    """Whether there was a cut, and whether the camera moved by `step`, in cells of a `grid`.
+
+    The frames are on the standard grid.
+    """
     old, new = _soften(before), _soften(now)
     count = new.size // BLOCK**2
     blocks, sums = scratch(count, 2), scratch(count, SUMS)
@@ -77,6 +66,8 @@ def _search(before: Floats, now: Floats, step: Pose) -> tuple[bool, bool]:
         down, across = _match_blocks(old, new, down, across, blocks)
         sum_gradients(old, new, down, across, sums)
         if fit(sums, new.shape, down, across, step):
+            _count_in_cells(step, 0, grid[1], new.shape[1])
+            _count_in_cells(step, 1, grid[0], new.shape[0])
             return False, True
         gone = min(gone, _share_gone(old, new, blocks, sums))
         if gone < _WHIP:
@@ -84,7 +75,18 @@ def _search(before: Floats, now: Floats, step: Pose) -> tuple[bool, bool]:
     return gone > _CUT, False
 
 
-_SEARCH = Direct(_search)
+_SEARCH = Direct(search)
+
+
+@in_place
+def _count_in_cells(step: Matrix, axis: int, cells: int, standard: int) -> None:
+    """On one axis, make `step` speak of a grid's `cells`, and not of the places that `fit` has."""
+    scale, middle = standard / cells / HALF, (cells - 1) / 2
+    for i in range(3):
+        store(step, (i, axis), at(step, (i, axis)) * scale)
+        store(step, (i, 2), at(step, (i, 2)) - at(step, (i, axis)) * middle)
+    for i in range(3):
+        store(step, (axis, i), at(step, (axis, i)) / scale + at(step, (2, i)) * middle)
 
 
 @kernel

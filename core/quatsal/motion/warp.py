@@ -4,13 +4,13 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import ArrayLike, NDArray
 
-from quatsal.arrays import Floats, Shape
+from quatsal.arrays import Floats, Matrix, Shape
 from quatsal.errors import SettingsError
 from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.lanes import floor, gather_pairs, if_positive, numbered
 from quatsal.kernels.matrix import scratch
-from quatsal.kernels.simd import at, cast, maximum, minimum, splat, store
+from quatsal.kernels.simd import at, cast, lane, load, maximum, minimum, splat, store
 
 Pose = NDArray[np.float64]
 """The homography from a fixed reference to a frame's cells."""
@@ -38,36 +38,41 @@ def _rescale(pose: Pose, across: float, down: float) -> bool:
 
 
 @inline
-def _cofactor(m: Pose, row: int, column: int) -> float:
+def _cofactor(m: Matrix, row: int, column: int) -> float:
     a, b, c, d = (row + 1) % 3, (row + 2) % 3, (column + 1) % 3, (column + 2) % 3
     return at(m, (a, c)) * at(m, (b, d)) - at(m, (a, d)) * at(m, (b, c))
 
 
 @in_place
-def _determinant(m: Pose) -> float:
+def _determinant(m: Matrix) -> float:
     total = 0.0
     for column in range(3):
         total += at(m, column) * _cofactor(m, 0, column)
     return total
 
 
-def compose(second: Pose, first: Pose) -> Pose:
-    """``second @ first``, without waking the linear algebra library, which is slow when cold."""
-    out = np.empty((3, 3))
-    _MULTIPLY.call(second, first, out)
+def step_between(earlier: Pose, pose: Pose) -> Floats:
+    """The homography from an earlier frame's cells to this one's."""
+    out = np.empty((3, 3), f32)
+    _DIVIDE.call(pose, earlier, out)
     return out
 
 
 @in_place
-def _multiply(second: Pose, first: Pose, out: Pose) -> None:
-    for i in range(9):
-        total = 0.0
-        for k in range(3):
-            total += at(second, (i // 3, k)) * at(first, (k, i % 3))
-        store(out, i, total)
+def divide(top: Matrix, bottom: Matrix, out: Matrix) -> None:
+    """``top @ inverse(bottom)``, without the linear algebra library, which is slow when cold.
+
+    `out` may be `top`.
+    """
+    gain = 1 / _determinant(bottom)
+    for row in range(3):
+        a, b, c = at(top, (row, 0)), at(top, (row, 1)), at(top, (row, 2))
+        for i in range(3):
+            total = a * _cofactor(bottom, i, 0) + b * _cofactor(bottom, i, 1)
+            store(out, (row, i), (total + c * _cofactor(bottom, i, 2)) * gain)
 
 
-_MULTIPLY = Direct(_multiply)
+_DIVIDE = Direct(divide)
 
 
 def change(
@@ -105,9 +110,9 @@ def fill_change(
     rows: int,
     columns: int,
     now: Floats,
-    pose: Pose,
+    pose: Matrix,
     earlier: Floats,
-    earlier_pose: Pose,
+    earlier_pose: Matrix,
     doubt: float,
     unseen: float,
     out: Floats,
@@ -117,14 +122,8 @@ def fill_change(
         store(out, i, unseen)
     if rows < 3 or columns < 3:
         return
-    # earlier_pose @ inverse(pose), without the linear algebra library that numba would load.
     back = scratch(3, 3)
-    for i in range(9):
-        total = 0.0
-        for k in range(3):
-            total += at(earlier_pose, (i // 3, k)) * _cofactor(pose, i % 3, k)
-        store(back, i, total / _determinant(pose))
-
+    divide(earlier_pose, pose, back)
     seen, slack = scratch(rows + _STEP, columns), scratch(rows + _STEP, columns)
     for start in range(0, out.size, rows * columns):
         _look_back(earlier, start, rows, columns, back, f32(doubt), seen, slack)
@@ -159,8 +158,13 @@ def _look_back(
             left = floor(minimum(maximum(u, 0), columns - 2))
             top = floor(minimum(maximum(v, 0), rows - 2))
             offsets = cast(top * columns + left, np.int32)
-            a, b = gather_pairs(planes, start, offsets)
-            c, d = gather_pairs(planes, start + columns, offsets)
+            i = start + lane(offsets, 0)
+            if lane(offsets, _STEP - 1) == lane(offsets, 0) + _STEP - 1:  # as in a pan
+                a, b = load(planes, i, _STEP), load(planes, i + 1, _STEP)
+                c, d = load(planes, i + columns, _STEP), load(planes, i + columns + 1, _STEP)
+            else:
+                a, b = gather_pairs(planes, start, offsets)
+                c, d = gather_pairs(planes, start + columns, offsets)
             across, down = u - left, v - top
             upper, lower = a + (b - a) * across, c + (d - c) * across
             span = maximum(maximum(a, b), maximum(c, d)) - minimum(minimum(a, b), minimum(c, d))

@@ -44,9 +44,9 @@ class Saliency:
     cut: bool = False
     """Whether this is the first frame after a scene cut."""
     _motion: Floats | None = None
+    _confidence: float | None = None
     path: Path | None = None
     """The file, in a result of `detect_all`."""
-    _confidence: float | None = None
     _levels: Levels | None = None
     _box: Box | None = None
     _bare: "Saliency | None" = None
@@ -81,8 +81,8 @@ class Saliency:
             (x, y, across, down), out = self.box, np.zeros(self.frame_size[::-1], np.float32)
             out[y : y + down, x : x + across] = self._bare.resized()
             return out
-        sure = self.confidence
-        return enlarge(self.grid if sure == 1 else self.grid * sure, self.frame_size[::-1])
+        sure, (width, height) = self._confidence or self.confidence, self.frame_size
+        return enlarge(self.grid if sure == 1.0 else self.grid * sure, (height, width))
 
     def with_grid(self, grid: Floats) -> Self:
         """The same result with another map of the same shape, such as a steadied one."""

@@ -1,12 +1,11 @@
 """Saliency from the sign of the cosine transform."""
 
-from quatsal.algorithm import Algorithm
 from quatsal.arrays import Floats, Shape
 from quatsal.image.color import Mixer, mix
 from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.lanes import load_columns
-from quatsal.kernels.matrix import BLOCK, aligned, scratch
+from quatsal.kernels.matrix import BLOCK, scratch
 from quatsal.kernels.simd import LANES, at, load, splat, store
 from quatsal.methods.spectral.rounds import (
     ACROSS,
@@ -18,11 +17,11 @@ from quatsal.methods.spectral.rounds import (
     plan_rounds,
     transform,
 )
-from quatsal.methods.spectral.whitening import unit_gain
+from quatsal.methods.spectral.whitening import Whitening, unit_gain
 from quatsal.settings import Settings
 
 
-class Qdct(Algorithm):
+class Qdct(Whitening):
     """Schauerte and Stiefelhagen's quaternion DCT signature.
 
     The transform's axis multiplies every coefficient by one unit quaternion, so it cancels.
@@ -31,16 +30,8 @@ class Qdct(Algorithm):
     _joint = True
 
     def __init__(self, settings: Settings, shape: Shape) -> None:
-        self.shape = shape
-        self._mixer = Mixer(settings, shape)
-        self._indices, self._weights = plan_rounds(shape)
-        self._out = aligned(*shape)
-
-    def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
-        terms, motion, matrix = self._mixer.ingredients(rgb, motion)
-        out = self._out
-        _SIGNATURE.call(terms, motion, matrix, self._indices, self._weights, self._joint, out)
-        return out
+        plan = *plan_rounds(shape), int(self._joint)
+        super().__init__(shape, Mixer(settings, shape), _SIGNATURE, *plan)
 
 
 class Dct(Qdct):
@@ -53,11 +44,11 @@ class Dct(Qdct):
 def _signature(
     terms: Floats,
     motion: Floats,
-    matrix: Floats,
+    out: Floats,
+    matrices: Floats,
     indices: Indices,
     weights: Floats,
-    joint: bool,
-    out: Floats,
+    joint: int,
 ) -> None:
     """The squared inverse transform of the signum of the transform, summed over the components.
 
@@ -71,7 +62,7 @@ def _signature(
     memory = scratch(1, 2 * half + plane)
     spare, one, other = (2 * half, upright), (0, turned), (half, turned)
 
-    mix(terms, motion, matrix, memory)
+    mix(terms, motion, matrices, memory)
     for n in range(count):
         mixed, place = ((4 - count + n) * out.size, columns), (half + n * plane, upright)
         transform(indices, weights, DOWN, memory, mixed, spare, place, columns)

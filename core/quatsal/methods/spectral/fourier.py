@@ -4,42 +4,35 @@ With u the axis and u, v, uv an orthonormal basis of the vector part, q = (s + a
 The left-sided quaternion transform of q is then two complex ones, of s + a i and of b + c i.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pyfftw
 from numpy import float32 as f32
 from numpy.typing import ArrayLike
 
-from quatsal.algorithm import Algorithm
 from quatsal.arrays import Floats, Shape
 from quatsal.image.color import Mixer, mix
-from quatsal.kernels.direct import Direct
+from quatsal.kernels.direct import Direct, call_python
 from quatsal.kernels.elementary import exp, log
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.matrix import aligned, scratch
 from quatsal.kernels.simd import LANES, at, load, store
-from quatsal.methods.spectral.whitening import EMPTY, unit_gain
+from quatsal.methods.spectral.whitening import EMPTY, Whitening, unit_gain
 from quatsal.settings import Settings
 
 
-class _Plan:
+def _plan(given: Floats, transformed: Floats) -> Callable[[], None]:
     """An unnormalised transform of complex planes, which are held as (real, imaginary) pairs.
 
     The result is left transposed, which is a quarter faster; whitening does not mind. A measured
     plan would be no faster with cold caches, and would round differently from run to run.
     """
-
-    def __init__(self, count: int, shape: Shape, direction: str) -> None:
-        self.given, self.transformed = aligned(count, *shape, 2), aligned(count, *shape[::-1], 2)
-        self.execute = pyfftw.FFTW(
-            self.given.view(np.complex64)[..., 0],
-            self.transformed.view(np.complex64)[..., 0].mT,
-            axes=(1, 2),
-            direction=f"FFTW_{direction}",
-            flags=("FFTW_ESTIMATE", "FFTW_DESTROY_INPUT"),
-        ).execute
+    planes = given.view(np.complex64)[..., 0], transformed.view(np.complex64)[..., 0].mT
+    return pyfftw.FFTW(*planes, axes=(2, 1), flags=("FFTW_ESTIMATE", "FFTW_DESTROY_INPUT")).execute
 
 
-class EigenPqft(Algorithm):
+class EigenPqft(Whitening):
     """Keeps each coefficient's eigenaxis and eigenangle, and drops its magnitude (Eq. 19)."""
 
     _joint = True
@@ -47,24 +40,12 @@ class EigenPqft(Algorithm):
     _fixed_axis = False
 
     def __init__(self, settings: Settings, shape: Shape) -> None:
-        self.shape = shape
-        self._mixer = Mixer(settings, shape, _basis(settings.axis) if self._joint else None)
+        mixer = Mixer(settings, shape, _basis(settings.axis) if self._joint else None)
         count = 2 if self._joint else 4
-        self._forward = _Plan(count, shape, "FORWARD")
-        self._inverse = _Plan(count, shape[::-1], "BACKWARD")
-        self._out = aligned(*shape)
-
-    def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
-        forward, inverse = self._forward, self._inverse
-        terms, motion, matrix = self._mixer.ingredients(rgb, motion)
-        _MIX_AND_PACK.call(terms, motion, matrix, forward.given)
-        forward.execute()
-        if self._fixed_axis:
-            _turn_to_axis(forward.transformed)
-        _WHITEN.call(forward.transformed, self._joint, self._residual, inverse.given)
-        inverse.execute()
-        _SUM_SQUARES.call(inverse.transformed, 0, 2 if self._joint else 4, self._out)
-        return self._out
+        planes, spectra = aligned(count, *shape, 2), aligned(count, *shape[::-1], 2)
+        self._plans = _plan(planes, spectra), _plan(spectra, planes)
+        options = int(self._residual), int(self._fixed_axis)
+        super().__init__(shape, mixer, _PHASE, planes, spectra, *map(id, self._plans), *options)
 
 
 class EigenSr(EigenPqft):
@@ -98,10 +79,12 @@ def spectrum(components: Floats, axis: ArrayLike) -> Floats:
     """
     rotation = np.eye(4)
     rotation[1:, 1:] = _basis(axis)
-    plan = _Plan(2, components.shape[1:], "FORWARD")
-    _pack(np.tensordot(rotation, components, 1).astype(f32), plan.given)
-    plan.execute()
-    rotated = plan.transformed.swapaxes(1, 3).reshape(components.shape)
+    rows, columns = components.shape[1:]
+    planes, spectra = aligned(2, rows, columns, 2), aligned(2, columns, rows, 2)
+    transform = _plan(planes, spectra)
+    _pack(np.tensordot(rotation, components, 1).astype(f32), planes)
+    transform()
+    rotated = spectra.swapaxes(1, 3).reshape(components.shape)
     return np.tensordot(rotation.T / np.sqrt(components[0].size), rotated, 1).astype(f32)
 
 
@@ -114,10 +97,30 @@ def _basis(axis: ArrayLike) -> Floats:
 
 
 @kernel
-def _mix_and_pack(terms: Floats, motion: Floats, matrix: Floats, out: Floats) -> None:
-    components = scratch(4, terms.size // 3)
-    mix(terms, motion, matrix, components)
-    _pack(components, out)
+def _phase(
+    terms: Floats,
+    motion: Floats,
+    out: Floats,
+    matrices: Floats,
+    planes: Floats,
+    spectra: Floats,
+    there: int,
+    back: int,
+    residual: int,
+    fixed_axis: int,
+) -> None:
+    """The way `back` is a forward transform too, of the conjugate, as its code is in the cache."""
+    mix(terms, motion, matrices, spectra)
+    _pack(spectra, planes)
+    call_python(there)
+    if fixed_axis:
+        _turn_to_axis(spectra)
+    _whiten(spectra, residual)
+    call_python(back)
+    _sum_squares(planes, 0, len(planes), out)
+
+
+_PHASE = Direct(_phase)
 
 
 @in_place
@@ -152,11 +155,12 @@ def _sum_squares(pairs: Floats, first: int, planes: int, out: Floats) -> None:
 
 
 @kernel
-def _whiten(pairs: Floats, joint: bool, residual: bool, out: Floats) -> None:
+def _whiten(pairs: Floats, residual: int) -> None:
+    """Two planes are a quaternion, and four are whitened one by one. It leaves the conjugate."""
     _, rows, columns, _ = pairs.shape
     count = rows * columns
     squares, gains = scratch(rows, columns), scratch(1, count + LANES)
-    group = pairs.shape[0] if joint else 1
+    group = 2 if len(pairs) == 2 else 1
     orthonormal = f32(1 / count)
     for first in range(0, pairs.shape[0], group):
         _sum_squares(pairs, first, group, squares)
@@ -168,8 +172,8 @@ def _whiten(pairs: Floats, joint: bool, residual: bool, out: Floats) -> None:
             for i in range(count):
                 here = 2 * (plane * count + i)
                 real, imaginary, gain = at(pairs, here), at(pairs, here + 1), at(gains, i)
-                store(out, here, real * gain)
-                store(out, here + 1, imaginary * gain)
+                store(pairs, here, real * gain)
+                store(pairs, here + 1, -imaginary * gain)
 
 
 @kernel
@@ -205,6 +209,3 @@ def _turn_to_axis(pairs: Floats) -> None:
         store(pairs, i + 1, length if a >= 0 else -length)
     for i in range(second):
         store(pairs, second + i, 0)
-
-
-_MIX_AND_PACK, _WHITEN, _SUM_SQUARES = Direct(_mix_and_pack), Direct(_whiten), Direct(_sum_squares)
