@@ -13,7 +13,7 @@ SPLICED = 0.6
 
 
 def draw_batch(lessons: Lessons, count: int, random: np.random.Generator) -> Lessons:
-    """Standardised pictures, with log maps at an eighth of their size and hints at a sixteenth."""
+    """Pictures from 0 to 1, with maps at an eighth of their size and hints at a sixteenth."""
     chosen = torch.tensor(random.integers(len(lessons.maps), size=count))
     warps = torch.tensor(np.stack([_random_warp(random) for _ in range(count)])).float()
     pictures, maps, hints = (
@@ -27,7 +27,7 @@ def draw_batch(lessons: Lessons, count: int, random: np.random.Generator) -> Les
     for planes in batch:
         part = planes[: int(count * SPLICED)].narrow(axis, 0, cut * planes.shape[axis] // cells)
         part[:] = part.roll(1, 0)
-    return batch._replace(pictures=_standardize(batch.pictures))
+    return batch
 
 
 def _random_warp(random: np.random.Generator) -> np.ndarray:
@@ -58,7 +58,7 @@ def _recolor(pictures: Tensor, random: np.random.Generator) -> Tensor:
     return pictures.lerp_(pictures.mean(1, keepdim=True), 1 - saturation).clamp_(0, 1)
 
 
-def _standardize(pictures: Tensor) -> Tensor:
+def standardize(pictures: Tensor) -> Tensor:
     # A ninth of the pixels give the statistics well enough, in a ninth of the time.
     spread, mean = torch.std_mean(pictures[..., ::3, ::3], (1, 2, 3), keepdim=True)
     pictures = pictures.sub_(mean).div_(spread + CONTRAST_FLOOR)

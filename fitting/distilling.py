@@ -6,7 +6,7 @@ from rich.progress import track
 from torch import Tensor
 from torch.nn import functional
 
-from fitting.batches import draw_batch
+from fitting.batches import draw_batch, standardize
 from fitting.pretrained import load_pretrained
 from fitting.student import Student
 from fitting.teacher import HINTS, Lessons
@@ -71,11 +71,12 @@ def distil(lessons: Lessons, steps: int, random: np.random.Generator) -> Student
     precision = torch.autocast("cuda", torch.bfloat16, enabled=on_gpu, cache_enabled=False)
     if on_gpu:
         with precision:
-            torch.cuda.make_graphed_callables(student, draw_batch(lessons, BATCH, random)[:1])
+            sample = standardize(draw_batch(lessons, BATCH, random).pictures)
+            torch.cuda.make_graphed_callables(student, (sample,))
     for step in track(range(1, steps + 1), "Fitting the network"):
         batch = draw_batch(lessons, BATCH, random)
         with precision:
-            maps, hints = student(batch.pictures)
+            maps, hints = student(standardize(batch.pictures))
         ours, theirs = (each.float().flatten(2).log_softmax(2) for each in (maps, batch.maps))
         divergence = functional.kl_div(ours, theirs, reduction="batchmean", log_target=True) / 2
         student.zero_grad()

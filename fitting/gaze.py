@@ -12,7 +12,9 @@ import typer
 
 from fitting.data import FOLDS
 from fitting.distilling import distil
+from fitting.faces import fit_faces
 from fitting.head import fit_head
+from fitting.student import export
 from fitting.teacher import teach
 from fitting.views import make_views
 
@@ -24,7 +26,7 @@ def fit_network(without: int | None, steps: int, seed: int) -> dict[str, np.ndar
     random = np.random.default_rng(seed)
     torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
     with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
-        return distil(teach(make_views(without, random)), steps, random).export()
+        return export(distil(teach(make_views(without, random)), steps, random).blocks)
 
 
 def main(
@@ -33,15 +35,17 @@ def main(
         int | None, typer.Option(min=1, max=len(FOLDS), help="A fold of the clips to leave out.")
     ] = None,
     network: Annotated[
-        Path | None, typer.Option(exists=True, help="Keep this file's network; fit only the head.")
+        Path | None, typer.Option(exists=True, help="Keep this file's network; fit the rest.")
     ] = None,
     steps: Annotated[int, typer.Option(min=1)] = STEPS,
     seed: int = 0,
 ) -> None:
-    """Fit the teacher, distil it into the small network, and fit the video head on that."""
+    """Fit the teacher, distil it into the small network, and fit faces and the video head on it."""
     if output.suffix != ".npz" or output.exists() or not output.parent.is_dir():
         raise typer.BadParameter(f"{output} must be a new .npz file in a folder that exists")
     arrays = dict(np.load(network)) if network else fit_network(without, steps, seed)
+    if "faces.bias" not in arrays:
+        arrays |= fit_faces(arrays, seed)
     np.savez_compressed(output, **arrays | fit_head(arrays, without, seed))
 
 

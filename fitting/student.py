@@ -98,7 +98,8 @@ class Student(nn.Module):
             x = done[block.layer.name] = block(x, done.get(block.layer.skip))
         return x, self.hint(done[HINTED.name])
 
-    @torch.no_grad()
-    def export(self) -> dict[str, np.ndarray]:
-        arrays = {name: array for block in self.blocks for name, array in block.export().items()}
-        return {name: array.detach().cpu().contiguous().numpy() for name, array in arrays.items()}
+
+@torch.no_grad()
+def export(blocks: nn.ModuleList) -> dict[str, np.ndarray]:
+    arrays = {name: array for block in blocks for name, array in block.export().items()}
+    return {name: array.detach().cpu().contiguous().numpy() for name, array in arrays.items()}

@@ -34,6 +34,10 @@ class Algorithm(ABC):
     """After a call, the characteristic diameter of each place of the map, as a share of the
     frame's longer side; None if the algorithm has no such notion."""
 
+    faces: Floats | None = None
+    """After a call, a new map of any size: the chance that each place is on a person's face or
+    head. None if the algorithm cannot tell."""
+
     blur: float = 1.0
     """The share of `sigma` by which its maps are smoothed."""
 

@@ -95,7 +95,9 @@ class Pipeline:
         strength, clear = self.finish(rgb, raw, grid)
         scale = None if first.scale is None else area_mean(first.scale, shape) * max(size)
         sure = 1.0 if clear else None
-        return Saliency(grid, strength, size, settings, rgb, scale, time, cut, motion, sure)
+        return Saliency(
+            grid, strength, size, settings, rgb, scale, time, cut, motion, sure, first.faces
+        )
 
     def _combine(
         self,

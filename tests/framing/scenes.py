@@ -9,8 +9,8 @@ SIZE = WIDTH, HEIGHT = 1280, 720
 _ROWS, _COLUMNS = np.mgrid[:48, :64]
 
 
-def seen(blobs, time=None, cut=False, spread=25):
-    """A result with a moving Gaussian at each (x, y, height)."""
+def seen(blobs, time=None, cut=False, spread=25, heads=()):
+    """A result with a moving Gaussian at each (x, y, height), and a head in each box."""
     grid = np.zeros((48, 64), np.float32)
     for x, y, height in blobs:
         across, down = (_COLUMNS + 0.5) * WIDTH / 64 - x, (_ROWS + 0.5) * HEIGHT / 48 - y
@@ -18,6 +18,9 @@ def seen(blobs, time=None, cut=False, spread=25):
     grid /= grid.max() or 1
     rgb = np.stack([grid] * 3)
     known = {"_motion": 0.2 * grid, "_confidence": float(bool(blobs))}
+    known["_faces"] = faces = np.zeros_like(grid)
+    for x, y, across, down in heads:
+        faces[y // 15 : (y + down) // 15, x // 20 : (x + across) // 20] = 1
     return Saliency(grid, 20.0, SIZE, Settings(algorithm="gaze"), rgb, time=time, cut=cut, **known)
 
 

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -6,6 +7,18 @@ from quatsal.errors import SettingsError
 from quatsal.framing.aspect import Aspect
 from quatsal.framing.best_box import best_box
 from tests.framing.scenes import seen
+
+HEADS = {
+    "1025": (192, 59, 165, 223),
+    "1041": (0, 69, 256, 262),
+    "1113": (461, 165, 108, 128),
+    "1297": (377, 21, 175, 189),
+    "1385": (189, 10, 180, 255),
+    "1433": (271, 25, 166, 186),
+    "1505": (114, 100, 138, 188),
+    "1513": (213, 26, 153, 180),
+}
+"""The first held-out OSIE photographs with one large head, model-labelled by OWL-ViT."""
 
 
 @pytest.mark.parametrize(
@@ -59,6 +72,27 @@ def test_a_face_is_not_cut_through_for_the_sake_of_a_crowd(place):
     crowd = [(x, y, 0.6) for x in (950, 1100) for y in (150, 350, 550)]
     x, _, _, _ = best_box(seen([(place, 300, 1), *crowd]), Aspect(1))
     assert abs(x - place) > 60
+
+
+@pytest.mark.parametrize("bars", [0, 100])
+def test_heads_in_photographs_are_not_cut(data, bars):
+    shown = []
+    for name, (x, y, across, down) in HEADS.items():
+        picture = cv2.imread(str(data / "gaze" / "osie" / "stimuli" / f"{name}.jpg"))
+        picture = np.pad(picture, ((0, 0), (bars, bars), (0, 0)))
+        for aspect in "16:9", "9:16":
+            left, top, width, height = quatsal.crop(picture, aspect)
+            inside = np.zeros(picture.shape[:2], bool)
+            inside[top : top + height, left : left + width] = True
+            shown.append(inside[y : y + down, x + bars : x + bars + across].mean())
+    assert not [share for share in shown if 0 < share < 0.93]
+    assert np.mean(shown) > 0.85
+
+
+def test_the_top_of_a_head_is_kept_though_more_is_looked_at_below():
+    blobs, head = [(640, 200, 0.5), (640, 520, 1), (400, 500, 1)], (560, 45, 160, 210)
+    assert best_box(seen(blobs), Aspect(2.39))[1] > 45
+    assert best_box(seen(blobs, heads=[head]), Aspect(2.39))[1] <= 45
 
 
 def test_a_blank_picture_is_cropped_in_the_middle():

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from quatsal.framing.aspect import Aspect
+from quatsal.framing.follower import Follower
 from quatsal.framing.live_crop import LiveCrop
+from quatsal.framing.scene import Sight
 from tests.framing.scenes import film, middles
 
 
@@ -42,6 +44,18 @@ def test_it_goes_home_when_nobody_is_there():
     places = path(lambda time: [(950, 250, 1)] * (time < 2), 10)
     assert places[0, 0] > 900
     assert places[-1] == pytest.approx((640, 360), abs=30)
+
+
+def test_with_no_subject_it_leans_towards_a_crowd_until_that_is_gone():
+    crowd = [(x, y, 1) for x in range(760, 1200, 140) for y in range(150, 600, 140)]
+    follow = Follower(640 + 360j)
+    follow.reset(640 + 360j)
+    sight, window = Sight(640 + 360j, 1280 + 720j), 320 + 180j
+    results = film(lambda time: crowd * (time < 3), 12)
+    xs = [follow(result, result.time, sight, window, sight).real for _, result in results]
+    assert follow.subject.changes == 0
+    assert 800 < xs[30] < 970
+    assert xs[-1] == pytest.approx(640, abs=15)
 
 
 def test_it_is_right_at_once_after_a_cut():

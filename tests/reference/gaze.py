@@ -36,7 +36,7 @@ def hardswish(x):
 
 
 def network(rgb):
-    """The logs of the still map and the video map of (3, rows, cols); each map's mean is 1."""
+    """Of (3, rows, cols): the logs of the still map and the video map, of mean 1; and faces."""
     arrays = stored()
 
     def layer(name, x, **options):
@@ -60,10 +60,12 @@ def network(rgb):
     x = hardswish(layer("scene", x))
     x = hardswish(x + layer("context", gated("around", hardswish(layer("around", x, dilation=2)))))
     x = stages[2] + layer("merged", layer("coarse", x).repeat(2, 1).repeat(2, 2))
-    for name in "mixed", "near", "last":
-        x = hardswish(layer(name, x))
-    maps = np.exp(layer("maps", x))
-    return np.log(maps / maps.mean((1, 2), keepdims=True))
+    mixed = hardswish(layer("mixed", x))
+    maps = np.exp(layer("maps", hardswish(layer("last", hardswish(layer("near", mixed))))))
+    x = layer("outlines", hardswish(layer("wholes", hardswish(layer("parts", stages[4])))))
+    x = hardswish(mixed + layer("edges", x.repeat(2, 1).repeat(2, 2)))
+    odds = np.exp(layer("faces", hardswish(layer("evidence", x))))
+    return np.concatenate([np.log(maps / maps.mean((1, 2), keepdims=True)), odds / (1 + odds)])
 
 
 def smooth(plane, sigma):
@@ -142,27 +144,28 @@ def stream(frames):
             novelty = relu(unexplained - 4 * maps[5] - 0.08)
             due = time - looked > (0.148 if novelty.any() else 0.298)
         if due:
-            both = np.exp(network(rgb))
+            *both, faces = network(rgb)
+            both = np.exp(both)
             means = np.array([both[1]] * 2 + [0 * both[1]] * 4)
             if time:
                 fine = pool(relu(abs(rgb[1] - seen[1]) - 0.02), 8)
                 means[2:] = [
                     smooth(c, 0.7) for c in (relu(unexplained - 0.02), fine, fine, novelty)
                 ]
-                old = np.concatenate([np.exp(maps[3:5]), maps[5:]])
+                old = np.concatenate([np.exp(maps[3:5]), maps[5:9]])
                 means = old + shares([0.4, 1.5, 0.1, 0.4, 2, 0.5], time - looked, time) * (
                     means - old
                 )
             logs = np.log(np.array([*both, smooth(both[1], 2.5), *means[:2]]) + np.exp(-8))
-            looked, seen, maps = time, rgb, np.concatenate([logs, means[2:]])
+            looked, seen, maps = time, rgb, np.concatenate([logs, means[2:], [faces]])
             kept = maps
         blurred = np.array([pool(smooth(motion, sigma), 2) for sigma in (1.5, 5)] * 2)
         share = shares([0.5, 0.5, 2, 2], time - before, time) if time else 1
         averages, before = averages + share * (blurred - averages), time
-        moving = np.concatenate([maps[5:], blurred[:2], averages])
+        moving = np.concatenate([maps[5:9], blurred[:2], averages])
         overall = [np.full_like(plane, plane.mean()) for plane in moving[::2]]
         spectral = qdct(rgb, motion)
         surprise = np.log(pool(smooth(spectral, 1.5), 2))
-        cues = [*maps[:5], *np.log1p(np.array([*moving, *overall]) / 0.004), surprise]
+        cues = [maps[9], *maps[:5], *np.log1p(np.array([*moving, *overall]) / 0.004), surprise]
         hidden = np.tensordot(arrays["head.hidden"], cues, 1).clip(arrays["head.floors"][..., None])
         yield finish(np.tensordot(arrays["head.out"], hidden, 1), spectral)

@@ -61,7 +61,7 @@ class Follow:
             self.target.position = camera.unchart(subject.place)
         if not follower.moving:
             self.state = State.FIXATION if self.target else State.REST
-        elif changed or not self.target:
+        elif changed or follower.deserted:
             self.state = State.SACCADE
         elif self.state != State.SACCADE or follower.arrived:
             self.state = State.PURSUIT

@@ -6,10 +6,13 @@ import numpy as np
 
 from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, box_around
 from quatsal.framing.coverage import leeways, looks, strongest
+from quatsal.framing.faces import Manners, find_faces, portrayal
 from quatsal.image.intake import ImageLike
 from quatsal.image.picture import Box
 from quatsal.result.saliency import Saliency
 from quatsal.still import detect
+
+_MANNERS = Manners(shown=1, cut=2, anyone=0.15)
 
 
 def crop(
@@ -52,5 +55,6 @@ def best_box(result: Saliency, aspect: Aspect) -> Box:
     peaks = strongest(shares)
     table = (down.worth @ shares - down.slices @ peaks) @ across.worth.T
     table -= down.worth @ peaks @ across.slices.T
+    table += portrayal(find_faces(result), across, down, _MANNERS)
     row, column = np.unravel_index(table.argmax(), table.shape)
     return box_around((across.middles[column], down.middles[row]), size, result.box)

@@ -19,10 +19,8 @@ _EDGE = 0.1
 """What is within this share of the window's edge is partly cut off."""
 _OFF_CENTER = 0.12
 """What a thing loses by being at the window's edge and not in its middle."""
-_COMPOSED = 0.38
-"""A subject this far from its best place, as a share of the window, is at the side."""
-_FACE = 0.07
-"""How far a head reaches from where people look at it, as a share of the longer side."""
+_THING = 0.07
+"""How far a thing reaches from where people look at it, as a share of the longer side."""
 _EVEN = 1e-3
 """Attention that is spread over every frame, which centres the window on a blank one."""
 
@@ -35,17 +33,15 @@ class Leeway(NamedTuple):
     window: int
     worth: Floats
     """For each place, how well it shows each cell: 0 to 1."""
-    centers: Floats
-    """For each place, how nearly it is composed around each cell: 0 to 1."""
     slices: Floats
-    """For each place, how surely its edges cut through a face in each cell: 0 to 1."""
+    """For each place, how surely its edges cut through a thing in each cell: 0 to 1."""
 
 
 def leeways(result: Saliency, size: tuple[int, int]) -> tuple[Leeway, Leeway]:
     """Across and down, for a window of `size` pixels that stays clear of any black bars."""
     (rows, columns), (width, height) = result.grid.shape, result.frame_size
     x, y, across, down = result.box
-    reach = min(_FACE * max(across, down), 0.3 * min(size))
+    reach = min(_THING * max(across, down), 0.3 * min(size))
     return (
         _leeway(columns, width, x, across, size[0], reach, 0.0),
         _leeway(rows, height, y, down, size[1], reach, HEADROOM),
@@ -60,24 +56,21 @@ def _leeway(
     count = 2 * math.ceil(slack / length * _STEPS) + 1
     middles = first + length / 2 + np.linspace(-slack, slack, count)
     if not slack:
-        return Leeway(
-            middles, window, *np.array([[[1] * cells], [[1] * cells], [[0] * cells]], np.float32)
-        )
+        return Leeway(middles, window, *np.array([[[1] * cells], [[0] * cells]], np.float32))
     cell = side / cells
     places = (np.arange(cells) + 0.5) * cell
     offsets = (places - middles[:, None]) / window
     inside = np.clip((0.5 - abs(offsets)) / max(_EDGE, cell / window) + 0.25, 0, 1)
     worth = inside * np.maximum(1 - _OFF_CENTER * (2 * (offsets + above)) ** 2, 0.1)
-    centers = np.maximum(1 - ((offsets + above) / _COMPOSED) ** 2, 0)
     edges = middles[:, None] + np.array([-window, window])[:, None, None] / 2
     # At the picture's own border, an edge cuts nothing.
     free = np.clip((length / 2 - abs(edges - first - length / 2)) / reach, 0, 1)
     slices = (free * np.clip(1.5 - 1.5 * abs(places - edges) / reach, 0, 1)).sum(0)
-    return Leeway(middles, window, *np.array([worth, centers, slices], np.float32))
+    return Leeway(middles, window, *np.array([worth, slices], np.float32))
 
 
 def strongest(shares: Floats) -> Floats:
-    """The same total in each map, moved to its highest peaks, such as faces."""
+    """The same total in each map, moved to its highest peaks."""
     peaks, cells = shares**3, (-2, -1)
     return peaks * (shares.sum(cells, keepdims=True) / peaks.sum(cells, keepdims=True))
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats
 from quatsal.framing.aspect import Aspect, box_around
-from quatsal.framing.coverage import Leeway, leeways, looks, strongest
+from quatsal.framing.coverage import Leeway, leeways, looks
+from quatsal.framing.faces import Face, Manners, find_faces, portrayal
 from quatsal.framing.moves import STEP, cheapest_path
 from quatsal.image.picture import Box
 from quatsal.media.frame import Frame
@@ -20,8 +21,8 @@ _HORIZON, _KEPT = 240, 160
 """A longer shot is planned so many steps at a time, of which so many are kept."""
 _EASE = 1.0
 """Seconds over which a change of speed is spread."""
-_COMPOSITION = 0.1
-"""What it is worth to have the main subject in the middle, and not merely in view."""
+_MANNERS = Manners(shown=0, cut=0.3, anyone=0)
+"""Milder than a photograph's, as people who move cross any edge now and then."""
 _LONGEST_PAUSE = 2.0
 _GLIMPSE = 1 / 16
 """Seconds between the maps that are added up. Those in between are much the same."""
@@ -52,6 +53,7 @@ class _Shot:
         self._frames: deque[Frame] = deque()
         self._sums: list[Floats] = []
         self._counts: list[int] = []
+        self._faces: list[list[Face]] = []
         self._boxes: Counter[Box] = Counter()
         self._examples: dict[Box, Saliency] = {}
         self._axes: list[_Axis] = []
@@ -71,6 +73,7 @@ class _Shot:
         while len(self._sums) <= step:  # until another frame comes, this one is on show
             self._sums.append(looks(result))
             self._counts.append(1)
+            self._faces.append(find_faces(result))
             self._glimpsed = time
         if time - self._glimpsed >= _GLIMPSE:
             self._sums[-1] += looks(result)
@@ -93,13 +96,13 @@ class _Shot:
         times = np.array([frame.position for frame in frames]) - self._zero
         maps = np.array(self._sums) / np.array(self._counts, np.float32)[:, None, None]
         table = down.worth @ maps @ across.worth.T
-        table += down.centers @ (_COMPOSITION * strongest(maps)) @ across.centers.T
+        table += np.array([portrayal(faces, across, down, _MANNERS) for faces in self._faces])
         columns, xs = self._axes[0].plan(table.max(1), times, steps)
         _, ys = self._axes[1].plan(table[np.arange(len(maps)), :, columns], times, steps)
         for frame, x, y in zip(frames, xs, ys, strict=True):
             yield frame, box_around((x, y), size, bounds)
         self._zero = end
-        del self._sums[:steps], self._counts[:steps]
+        del self._sums[:steps], self._counts[:steps], self._faces[:steps]
 
 
 class _Axis:

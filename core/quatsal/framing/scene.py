@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Matrix
 from quatsal.framing.coverage import interest
+from quatsal.framing.faces import SURE
 from quatsal.kernels.resample import convolve, gaussian
 from quatsal.result.saliency import Saliency
 
@@ -85,11 +86,19 @@ class Scene:
         self._interest = interest(result)
         blurred = convolve(*gaussian(shape, sigma), self._interest)[:rows, :columns]
         self._pull = blurred * (4 * math.pi * sigma**2)
+        self._peopled = result._faces is not None and result._faces.max() > SURE
         self.blank = result.confidence < _SURE
         self._motion, self._turn = result.motion, scaled(turn, self._cell)
 
     def best(self) -> Spot:
         return self._top(0, 0, self._pull)
+
+    def action(self) -> complex | None:
+        """The middle of all the attention, if anybody is there or anything moves."""
+        if self.blank or not (self._peopled or self._motion.mean() > _STIRS):
+            return None
+        sums = cv2.moments(self._interest)
+        return self._place(sums["m10"] / sums["m00"], sums["m01"] / sums["m00"])
 
     def near(self, place: complex) -> Spot:
         """The strongest place within a stride, the nearer the better."""

@@ -42,7 +42,7 @@ _PASSING, _WARY_FOR, _WARILY = 2.0, 5.0, 1.0
 """After a subject who stayed less than this, for so long, the next must be there so long."""
 
 
-def _eased(elapsed: float, constant: float) -> float:
+def eased(elapsed: float, constant: float) -> float:
     return -math.expm1(-elapsed / constant)
 
 
@@ -71,6 +71,11 @@ class Subject:
         """Whether movement has lately filled the frame."""
         return self._bustle >= _CALM
 
+    @property
+    def share(self) -> float:
+        """Of the attention, now or lately. A lone face that is sharply drawn counts more than 1."""
+        return max(self._share, self._draws)
+
     def _hold(self, place: complex | None, time: float) -> None:
         self.place = place
         """None while nobody is there."""
@@ -79,10 +84,12 @@ class Subject:
         self._chosen, self._stirred, self._alive = time, time, False
         self._walked, self._lowest, self._leaving = -math.inf, math.inf, False
         self._case = self._missing = self._draws = 0.0
+        self._share = math.inf
 
     def update(
         self, result: Saliency, time: float, elapsed: float, sight: Sight, window: complex
-    ) -> None:
+    ) -> Scene:
+        """Take in a frame, and give what it showed."""
         turn = (sight.middle - self._middle) * max(LAGS[0] / elapsed, 1) if elapsed else 0j
         scene, claim = Scene(result, sight, window, turn), 0.0
         self._window, self._middle = window, sight.middle
@@ -93,12 +100,13 @@ class Subject:
         if result.cut:
             self._hold(None, time)
         if self.place is not None:
-            claim = self._track(self.place, scene, sight, time, elapsed)
+            claim = self._share = self._track(self.place, scene, sight, time, elapsed)
             if self.curious:
                 claim *= math.exp((max(self._chosen, self._walked) - time) / _TIRES)
         if not scene.blank:
             self._choose(scene, claim, time, elapsed)
         self._eager = False
+        return scene
 
     def _track(
         self, place: complex, scene: Scene, sight: Sight, time: float, elapsed: float
@@ -106,7 +114,7 @@ class Subject:
         """Move with the subject, and give the share of the attention that they draw."""
         seen, expected = place, sight.clip(place + self.velocity * elapsed)
         face, figure = scene.near(expected), self._figure(scene, expected, time)
-        self._draws += (face.share - self._draws) * _eased(elapsed, _LATELY)
+        self._draws += (face.share - self._draws) * eased(elapsed, _LATELY)
         stirs = figure or scene.stirs(expected)
         # A gesture shows that somebody is still there, though it does not move them.
         body = (expected + strides * STRIDE * self._window.imag * 1j for strides in (1.5, 3))
@@ -139,11 +147,11 @@ class Subject:
         return face.share
 
     def _move(self, place: complex, seen: complex, elapsed: float) -> None:
-        step = (seen - place) * _eased(elapsed, _STEADY)
+        step = (seen - place) * eased(elapsed, _STEADY)
         self.place = place + step
-        self._trail += (place - self._trail) * _eased(elapsed, _LATELY)
+        self._trail += (place - self._trail) * eased(elapsed, _LATELY)
         if elapsed:
-            self.velocity += (step / elapsed - self.velocity) * _eased(elapsed, _PACE)
+            self.velocity += (step / elapsed - self.velocity) * eased(elapsed, _PACE)
 
     def _gone(self, face: Spot, scene: Scene, offset: complex, time: float) -> bool:
         if self._leaving or scene.blank:
@@ -195,7 +203,7 @@ class Subject:
         if figures:
             now = figures[0].body.middle
             same = abs(scaled(now - last, self._window)) < _NOD
-            self._stroll = first + (now - first) * _eased(elapsed, _LATELY) if same else now, now
+            self._stroll = first + (now - first) * eased(elapsed, _LATELY) if same else now, now
             if same and abs(scaled(now - first, self._window).real) > _AWAY.real:
                 return figures[0]
         return next((figure for figure in figures if figure.sweep > _WALKS), None)

@@ -11,7 +11,7 @@ from quatsal.image.view import Screenfuls
 from quatsal.kernels.banded import Banded
 from quatsal.kernels.jit import kernel
 from quatsal.kernels.planes import stretch
-from quatsal.kernels.resample import Filter, convolve
+from quatsal.kernels.resample import Filter, convolve, resize
 from quatsal.kernels.simd import at, store
 from quatsal.result.saliency import Saliency
 
@@ -19,22 +19,20 @@ from quatsal.result.saliency import Saliency
 def between_bars(bare: Saliency, box: Box, frame_size: Size, shape: Shape) -> Saliency:
     """`bare` where it lies in the frame, on a grid of `shape`. The bars get nothing."""
     placing, cells = _placing(bare.grid.shape, box, frame_size, shape)
-    extra = [plane for plane in (bare.scale, bare._motion) if plane is not None]
-    placed = np.zeros((4 + len(extra), *shape), np.float32)
-    _place(*placing, np.array([bare.grid, *bare.rgb, *extra]), *cells, placed)
+    faces = None if bare._faces is None else resize(bare._faces, bare.grid.shape)
+    extra = {"scale": bare.scale, "_motion": bare._motion, "_faces": faces}
+    planes = {name: plane for name, plane in extra.items() if plane is not None}
+    placed = np.zeros((4 + len(planes), *shape), np.float32)
+    _place(*placing, np.array([bare.grid, *bare.rgb, *planes.values()]), *cells, placed)
     stretch(placed[0], placed[0])
-    return Saliency(
-        placed[0],
-        bare.strength,
-        frame_size,
-        bare.settings,
-        placed[1:4],
-        scale=None if bare.scale is None else placed[4],
-        time=bare.time,
-        cut=bare.cut,
-        _motion=None if bare._motion is None else placed[-1],
+    return dataclasses.replace(
+        bare,
+        grid=placed[0],
+        frame_size=frame_size,
+        rgb=placed[1:4],
         _box=box,
         _bare=bare,
+        **dict(zip(planes, placed[4:], strict=True)),
     )
 
 
@@ -100,6 +98,7 @@ def joined(parts: list[Saliency], layout: Screenfuls, frame_size: Size) -> Salie
     strength = stretch(grid, grid)
     moves = any(part._motion is not None for part in parts)
     scales = [part.scale for part in parts if part.scale is not None]
+    faces = [resize(part._faces, first.grid.shape) for part in parts if part._faces is not None]
     return dataclasses.replace(
         first,
         grid=grid,
@@ -109,5 +108,6 @@ def joined(parts: list[Saliency], layout: Screenfuls, frame_size: Size) -> Salie
         scale=blend(scales) if scales else None,
         cut=2 * sum(part.cut for part in parts) > len(parts),
         _motion=blend([part.motion for part in parts]) if moves else None,
+        _faces=blend(faces) if faces else None,
         _confidence=max(part.confidence for part in parts),
     )

@@ -45,6 +45,8 @@ class Saliency:
     """Whether this is the first frame after a scene cut."""
     _motion: Floats | None = None
     _confidence: float | None = None
+    _faces: Floats | None = None
+    """As `Algorithm.faces`."""
     path: Path | None = None
     """The file, in a result of `detect_all`."""
     _levels: Levels | None = None

@@ -35,7 +35,8 @@ def test_the_network_matches_the_oracle(shape):
     network = Network(shape, fitted())
     for seed in range(2):
         rgb = shrink(texture(seed), shape)
-        np.testing.assert_allclose(network(rgb), reference.network(rgb), atol=2e-3)
+        found = [*network(rgb), network.faces()]
+        np.testing.assert_allclose(found, reference.network(rgb), atol=2e-3)
 
 
 def test_the_weights_are_small():

@@ -18,19 +18,19 @@ from quatsal.methods.gaze.carrying import Carrier
 from quatsal.methods.gaze.smoothing import blur
 from quatsal.motion.channel import NOISE
 
-# A look's maps, which are also the first cues. The logs are of the still map, the video map, its
-# blur and two running means of it. The changes are running means of the unexplained change, of the
-# fine change (twice) and of the novelty.
-_LOGS, _MEANS, _PAST_VIDEO, _CHANGES = slice(5), slice(3, 9), slice(3, 5), slice(5, 9)
-_UNEXPLAINED = 5
+# A look's maps, which are also the first cues. After the chance of a face come the logs of the
+# still map, the video map, its blur and two running means of it. The changes are running means of
+# the unexplained change, of the fine change (twice) and of the novelty.
+FACE, _LOGS, _UNEXPLAINED = 0, slice(1, 6), 6
+_MEANS, _PAST_VIDEO, _CHANGES = slice(4, 10), slice(4, 6), slice(6, 10)
 _LOOK_SPANS = np.array([0.4, 1.5, 0.1, 0.4, 2.0, 0.5])
 """Seconds, of those running means in turn."""
 # Then come a narrow and a wide blur of motion, their running means, some cues' means over the
 # frame, and the log of the spectral map.
-_MOTION, _PAST_MOTION, _FRAME_MEANS = slice(9, 11), slice(11, 15), slice(15, 20)
-_AVERAGED = slice(5, 14, 2)
+_MOTION, _PAST_MOTION, _FRAME_MEANS = slice(10, 12), slice(12, 16), slice(16, 21)
+_AVERAGED = slice(6, 15, 2)
 _MOTION_SPANS = np.array([0.5, 2.0])
-COUNT, MOVING = 21, slice(5, 20)
+COUNT, MOVING = 22, slice(6, 21)
 """How many cues there are, and which of them are zero while nothing moves."""
 
 SOONEST, LATEST = 0.148, 0.298
@@ -41,8 +41,8 @@ _LEAST_MAP, _SLIGHT = math.exp(-8), 0.004
 _TINY = 1e-9
 """Running means tend to this, as subnormal numbers are slow."""
 
-See = Callable[[], tuple[Floats, Floats]]
-"""Gives the frame in detail, and the network's maps of it."""
+See = Callable[[], tuple[Floats, Floats, Floats]]
+"""Gives the frame in detail, the logs of the network's two maps of it, and its faces."""
 
 
 class Look(NamedTuple):
@@ -82,9 +82,9 @@ class Cues:
         if moment.motion is not None:
             motion[0], motion[1] = self._narrow(moment.motion), self._wide(moment.motion)
         if past is None:
-            detail, logs = see()
+            detail, logs, faces = see()
             cues[_PAST_VIDEO] = np.exp(logs[1])
-            maps, look = self._look(time, detail, picture, logs, cues[_MEANS])
+            maps, look = self._look(time, detail, picture, logs, faces, cues[_MEANS])
             now = Recollection(time, time, look, np.stack([motion, motion]))
         else:
             maps, look = self._follow(picture, time, past, see)
@@ -109,20 +109,26 @@ class Cues:
         novelty = np.maximum(unexplained - _USUAL * maps[_UNEXPLAINED] - _MARGIN, 0)
         if waited < LATEST and not novelty.any():
             return maps, look
-        detail, logs = see()
+        detail, logs, faces = see()
         video = np.exp(logs[1])
         fine = area_mean(np.maximum(abs(detail[1] - look.green) - NOISE, 0), self._shape)
         changes = map(self._near, (np.maximum(unexplained - NOISE, 0), fine, fine, novelty))
         latest = np.stack([video, video, *changes]) + _TINY
         means = np.concatenate([np.exp(maps[_PAST_VIDEO]), maps[_CHANGES]])
         means += _shares(_LOOK_SPANS, waited, time - past.start) * (latest - means)
-        return self._look(time, detail, picture, logs, means)
+        return self._look(time, detail, picture, logs, faces, means)
 
     def _look(
-        self, time: float, detail: Floats, picture: Floats, logs: Floats, means: Floats
+        self,
+        time: float,
+        detail: Floats,
+        picture: Floats,
+        logs: Floats,
+        faces: Floats,
+        means: Floats,
     ) -> tuple[Floats, Look]:
         both = np.exp(logs)
-        maps = np.concatenate([both, self._around(both[1])[None], means])
+        maps = np.concatenate([faces[None], both, self._around(both[1])[None], means])
         maps[_LOGS] = np.log(maps[_LOGS] + _LEAST_MAP)
         return maps, Look(time, detail[1], picture, self._carrier.frame(maps))
 

@@ -7,7 +7,7 @@ import numpy as np
 from quatsal.algorithm import Algorithm, Moment
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.resample import resize
-from quatsal.methods.gaze.cues import MOVING, Cues, Recollection
+from quatsal.methods.gaze.cues import FACE, MOVING, Cues, Recollection
 from quatsal.methods.gaze.layers import INPUT
 from quatsal.methods.gaze.network import Network, Weights, fitted
 from quatsal.methods.gaze.smoothing import blur, doubling
@@ -46,14 +46,15 @@ class Gaze(Algorithm):
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
         spectral = self._qdct(rgb, motion) + _FLOOR
-        logs = self._see()[1][0] + _SPECTRAL_POWER * self._surprise(spectral)
+        _, logs, self.faces = self._see()
+        logs = logs[0] + _SPECTRAL_POWER * self._surprise(spectral)
         return self._finish(logs, spectral, video=False)
 
     def advance(
         self, rgb: Floats, moment: Moment, memory: Recollection | None
     ) -> tuple[Floats, Recollection]:
         spectral, cues, memory = self.observe(rgb, moment, memory)
-        logs = self._head(cues)
+        logs, self.faces = self._head(cues), cues[FACE].reshape(self._half).copy()
         if self._motion_gain != 1:
             cues[MOVING] = 0
             logs += (self._motion_gain - 1) * (logs - self._head(cues))
@@ -66,9 +67,9 @@ class Gaze(Algorithm):
         spectral = self._qdct(rgb, moment.motion) + _FLOOR
         return spectral, *self._cues(rgb, self._surprise(spectral), moment, memory, self._see)
 
-    def _see(self) -> tuple[Floats, Floats]:
+    def _see(self) -> tuple[Floats, Floats, Floats]:
         detail = self.look(self._input)
-        return detail, self._network(detail)
+        return detail, self._network(detail), self._network.faces()
 
     def _surprise(self, spectral: Floats) -> Floats:
         return np.log(self._narrow(spectral))

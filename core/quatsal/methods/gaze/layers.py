@@ -22,6 +22,8 @@ class Layer(NamedTuple):
     dilation: int = 1
     depthwise: bool = False
     skip: str | None = None
+    source: str | None = None
+    """The layer that it reads, if not the one before."""
     gate: int = 0
     """The hidden units of a squeeze-and-excitation gate on its output, if it has one."""
 
@@ -73,3 +75,13 @@ LAYERS = (
     Layer("maps", 2, 8),
 )
 """The last layer's channels are the logs of two maps: one for stills, and one for video."""
+
+FACES = (
+    Layer("parts", 48, 16, "hardswish", source="4.1"),
+    Layer("wholes", 48, 16, "hardswish", 5, depthwise=True),
+    Layer("outlines", 32, 16),
+    Layer("edges", 32, 8, "hardswish", 5, depthwise=True, skip="mixed"),
+    Layer("evidence", 16, 8, "hardswish"),
+    Layer("faces", 1, 8),
+)
+"""A branch, fitted afterwards. It gives the log odds that a cell is on a person's face or head."""

@@ -12,12 +12,13 @@ from quatsal.kernels.jit import in_place
 from quatsal.kernels.matrix import aligned
 from quatsal.kernels.simd import at, load, store
 from quatsal.methods.gaze.convolution import BLOCK, Taps, convolve, hard_sigmoid, pack, plan_taps
-from quatsal.methods.gaze.layers import CONTRAST_FLOOR, LAYERS, Activation
+from quatsal.methods.gaze.layers import CONTRAST_FLOOR, FACES, LAYERS, Activation, Layer
 
 Weights = dict[str, Floats]
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _NOTHING = aligned(0, BLOCK)
+_KEPT = {"maps", "faces", *(name for each in LAYERS + FACES for name in (each.skip, each.source))}
 _ONE_PIXEL = plan_taps((1, 1), (1, 1), 1, 1)
 _FLOOR_AND_SWISH = {"none": (-np.inf, False), "relu": (0.0, False), "hardswish": (-np.inf, True)}
 
@@ -46,36 +47,45 @@ def unpack(stored: dict[str, np.ndarray]) -> Weights:
 class Network:
     """Plans and buffers for pictures of one `shape`, whose sides are multiples of 16."""
 
-    def __init__(self, shape: Shape, weights: Weights) -> None:
+    def __init__(
+        self, shape: Shape, weights: Weights, layers: tuple[Layer, ...] = LAYERS + FACES
+    ) -> None:
         self._weights, self._steps = weights, list[Callable[[], None]]()
-        source = self._pixels = aligned(shape[0] * shape[1], 3)
-        cells, planned = shape, cache(plan_taps)
-        outputs: dict[str | None, Floats] = {None: _NOTHING}
-        # Layers take turns at two buffers, which so stay in the cache, unless a skip reads them.
-        counts = {layer: shape[0] * shape[1] // layer.step**2 for layer in LAYERS}
-        widths = {layer: len(weights[f"{layer.name}.bias"]) for layer in LAYERS}
-        shared = aligned(2, max(counts[layer] * widths[layer] for layer in LAYERS))
-        skipped = {layer.skip for layer in LAYERS}
-        for index, layer in enumerate(LAYERS):
+        self._pixels, planned = aligned(shape[0] * shape[1], 3), cache(plan_taps)
+        outputs: dict[str | None, tuple[Floats, Shape]] = {None: (_NOTHING, (0, 0))}
+        latest = self._pixels, shape
+        # Layers take turns at two buffers, which so stay in the cache, unless they are read later.
+        counts = {layer: shape[0] * shape[1] // layer.step**2 for layer in layers}
+        widths = {layer: len(weights[f"{layer.name}.bias"]) for layer in layers}
+        shared = aligned(2, max(counts[layer] * widths[layer] for layer in layers))
+        self.planes: dict[str, Floats] = {}
+        """After a call, the (channels, rows, columns) of the layers that are read later."""
+        for index, layer in enumerate(layers):
+            source, before = outputs[layer.source] if layer.source else latest
             size = counts[layer] * widths[layer]
-            memory = aligned(size) if layer.name in skipped else shared[index % 2, :size]
-            out = outputs[layer.name] = memory.reshape(-1, widths[layer])
-            before, cells = cells, (shape[0] // layer.step, shape[1] // layer.step)
+            cells = shape[0] // layer.step, shape[1] // layer.step
+            memory = aligned(size) if layer.name in _KEPT else shared[index % 2, :size]
+            out = memory.reshape(-1, widths[layer])
             taps = planned(before, cells, layer.size, layer.dilation)
-            self._add(layer.name, source, taps, outputs[layer.skip], layer.activation, out)
+            self._add(layer.name, source, taps, outputs[layer.skip][0], layer.activation, out)
             if layer.gate:
                 self._add_gate(layer.name, out)
-            source = out
-        self._logs = source.T[: LAYERS[-1].channels].reshape(-1, *cells)
+            if layer.name in _KEPT:
+                self.planes[layer.name] = out.T[: layer.channels].reshape(-1, *cells)
+            latest = outputs[layer.name] = out, cells
 
     def __call__(self, rgb: Floats) -> Floats:
         """The logs of the still map and the video map, at an eighth of the size and of mean 1."""
         _standardize(rgb, self._pixels)
         for step in self._steps:
             step()
-        logs = self._logs.copy()
+        logs = self.planes["maps"].copy()
         logs -= logs.max((1, 2), keepdims=True)
         return logs - np.log(np.exp(logs).mean((1, 2), keepdims=True))
+
+    def faces(self) -> Floats:
+        """After a call, the chance that each cell of the maps is on a person's face or head."""
+        return 0.5 + 0.5 * np.tanh(0.5 * self.planes["faces"][0])
 
     def _add(
         self, name: str, source: Floats, taps: Taps, skip: Floats, kind: Activation, out: Floats
