@@ -2,9 +2,11 @@
 
     uv run --with smartcrop --with "pyvips[binary]" python -m benchmarks.crop [photos|clips|speed]
 
-A last argument may name other weights for `gaze`, such as those fitted without HEVC's first fold.
+Three more arguments may name weights fitted without each fold of HEVC, to crop that fold with.
 
-Photographs are OSIE's held-out ones, cropped square from decoded pixels by each rival in turn.
+Photographs are OSIE's held-out ones, cropped square from decoded pixels by each rival in turn. The
+part `faces` needs PyTorch, as their heads are model-labelled by OWL-ViT. The main head is the one
+most looked at, with a tenth of the looks or more; it is cut if 10% to 90% of what could show does.
 Clips are HEVC's, with the gaze of the frames that `quatsal evaluate` scores, averaged within a clip
 and then over clips. A move is a run of frames in which the box changes. Acceleration is taken over
 quarter seconds, away from jumps, in frame widths. Video speed is the best of three runs of the
@@ -25,7 +27,7 @@ import quatsal
 from benchmarks import recording
 from benchmarks.figures import Figure, show
 from benchmarks.recording_clips import KINDS, clip
-from fitting.data import fold_of, split
+from fitting.data import split, unseen
 from quatsal.evaluation import load_dataset
 from quatsal.evaluation.data.samples import Sample
 from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, box_around
@@ -35,7 +37,6 @@ from quatsal.image.imagefile import read_image
 from quatsal.image.picture import Box
 from quatsal.media.excerpt import Excerpt
 from quatsal.media.frame import Frame
-from quatsal.methods.gaze import network
 from rigs.folders import DATA
 
 UPRIGHT, CLOSE = Aspect.of("9:16"), Aspect.of("16:9", 2)
@@ -92,6 +93,38 @@ def photos() -> list[Figure]:
     return figures
 
 
+def faces() -> list[Figure]:
+    from fitting.faces import find_heads
+
+    samples, mains = split("osie", held_out=True).samples, []
+    for sample, heads in zip(samples, find_heads([each.path for each in samples]), strict=True):
+        middles, sides = heads.reshape(-1, 2, 2).swapaxes(0, 1) * sample.size
+        boxes = np.hstack([middles - sides / 2, sides])
+        shares = [kept(sample.points, box) for box in boxes]
+        if max(shares, default=0) >= 0.1:
+            mains.append((sample, boxes[np.argmax(shares)]))
+
+    def shown(head: np.ndarray, box: Box) -> float:
+        last = np.minimum(head[:2] + head[2:], np.add(box[:2], box[2:]))
+        return np.prod((last - np.maximum(head[:2], box[:2])).clip(0) / np.minimum(head, box)[2:])
+
+    figures = []
+    for aspect in "1:1", "16:9", "9:16", "3:1":
+        ours, centre = np.transpose(
+            [
+                (
+                    shown(head, quatsal.crop(each.path, aspect)),
+                    shown(head, central(Aspect.of(aspect), each.size)),
+                )
+                for each, head in mains
+            ]
+        )
+        cut, cut_there = ((abs(each - 0.5) < 0.4).sum() for each in (ours, centre))
+        note = f"of {len(mains)}; {(ours <= 0.1).sum()} left out; the centre cuts {cut_there}"
+        figures.append(Figure(f"Main heads cut at {aspect}", cut, "", note=note))
+    return figures
+
+
 def judge(
     sample: Sample, framed: Iterable[Framed], cuts: list[bool]
 ) -> tuple[float, int, int, float, float]:
@@ -129,12 +162,12 @@ def watched(sample: Sample) -> list[tuple[Frame, quatsal.Saliency]]:
         return [(Frame(np.empty((0, 0), np.uint8), f.time, f.index), r) for f, r in results]
 
 
-def clips() -> list[Figure]:
+def clips(folds: list[Path]) -> list[Figure]:
     rows: dict[str, list[tuple[float, ...]]] = {}
     samples = load_dataset(DATA / "gaze" / "hevc").samples
-    unseen = [fold_of(sample) == 1 for sample in samples]
     for sample in samples:
-        results = watched(sample)
+        with unseen(sample.path, folds):
+            results = watched(sample)
         for name, framed in ways(results).items():
             rows.setdefault(name, []).append(judge(sample, framed, [r.cut for _, r in results]))
     figures = []
@@ -142,7 +175,7 @@ def clips() -> list[Figure]:
         shares, moves, jumps, peaks, seconds = np.transpose(table)
         minutes = seconds.sum() / 60
         note = (
-            f"{shares[unseen].mean():.1%} on the first fold; {moves.sum() / minutes:.1f} moves and "
+            f"{moves.sum() / minutes:.1f} moves and "
             f"{jumps.sum() / minutes:.1f} jumps a minute; peak {peaks.max():.2f} widths/s²"
         )
         figures.append(Figure(f"Gaze kept: {name}", 100 * shares.mean(), "%", note=note))
@@ -172,8 +205,8 @@ def speed() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    parts = {"photos": photos, "clips": clips, "speed": speed}
-    names = sys.argv[1:]
-    if names and names[-1].endswith(".npz"):
-        network.WEIGHTS = Path(names.pop())
-    show([figure for name in names or parts for figure in parts[name]()])
+    names = [name for name in sys.argv[1:] if not name.endswith(".npz")]
+    folds = [Path(name) for name in sys.argv[1:] if name not in names]
+    parts = {"photos": photos, "clips": partial(clips, folds), "speed": speed}
+    chosen = [(parts | {"faces": faces})[name] for name in names or parts]
+    show([figure for part in chosen for figure in part()])

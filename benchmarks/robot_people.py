@@ -1,14 +1,17 @@
 """A virtual head that sees 0.4 of the width of real footage: how much of 32 viewers' gaze it keeps
 in view on the HEVC clips, and how much of the time it shows the head of whoever is in a room.
+Three arguments may name weights fitted without each fold of HEVC, to watch that fold with.
 """
 
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 import quatsal
 from benchmarks.figures import Figure, show
+from fitting.data import unseen
 from quatsal.attention import Attention, Follow, Limits, Robot, VirtualHead
 from quatsal.image.picture import Picture, size_of
 from rigs import footage
@@ -34,13 +37,14 @@ def calm(tracks: list[Track]) -> tuple[float, float]:
     return sum(t.saccades for t in tracks) / minutes, sum(t.moves for t in tracks) / minutes
 
 
-def hevc() -> Iterator[Figure]:
+def hevc(folds: Sequence[Path]) -> Iterator[Figure]:
     (chosen, held_out), fixations = footage.halves(), footage.fixations()
     tracks, kept = {}, {}
     for clip in chosen + held_out:
-        played = list(frames(footage.HEVC / f"{clip}.avi"))
+        played = list(frames(path := footage.HEVC / f"{clip}.avi"))
         for name, robot in ROBOTS.items():
-            tracks[name, clip] = track = Track.of(robot(), played)
+            with unseen(path, folds):
+                tracks[name, clip] = track = Track.of(robot(), played)
             kept[name, clip] = 100 * track.gaze_in_view(fixations[clip], size_of(played[0][0]))
     for name in ROBOTS:
         parts = chosen + held_out, chosen, held_out
@@ -76,9 +80,9 @@ def walking() -> Iterator[Figure]:
         )
 
 
-def measure() -> list[Figure]:
-    return [*hevc(), *walking()]
+def measure(folds: Sequence[Path] = ()) -> list[Figure]:
+    return [*hevc(folds), *walking()]
 
 
 if __name__ == "__main__":
-    show(measure())
+    show(measure([Path(name) for name in sys.argv[1:]]))

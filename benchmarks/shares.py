@@ -1,9 +1,9 @@
 """How far `result.share` is from the real share of fixations, in 200 random boxes on each picture
 or clip, whose sides are 10% to 50% of its own. A clip's shares are means over its scored frames.
 
-The calibration is fitted by likelihood to OSIE's held-out photographs and to HEVC's first fold.
-Each third of those is scored with the fit to the rest, and the web pages with the fit to OSIE. If
-the shipped `gaze` has met that fold, give this a file of weights that were fitted without it. It
+The calibration is fitted by likelihood to OSIE's held-out photographs and to HEVC's clips. Each
+third of those is scored with the fit to the rest, and the web pages with the fit to OSIE. The
+shipped `gaze` has met the clips, so give this the three files of weights fitted without a fold. It
 prints the table for `result/shares.py` too.
 """
 
@@ -12,19 +12,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.figures import Figure, show
-from fitting.data import clips, fold_of, split
+from fitting.data import clips, split, unseen
 from quatsal import Detector, Saliency, Settings, open_source
 from quatsal.arrays import Floats
 from quatsal.evaluation import load_dataset
 from quatsal.evaluation.data.samples import Sample
 from quatsal.evaluation.metrics import read_at
-from quatsal.methods.gaze import network
 from quatsal.result.shares import ShareModel, attention, coverage
 from rigs.folders import DATA
 
@@ -36,11 +34,11 @@ Viewing = list[tuple[Saliency, Floats]]
 """A picture's result, or those of a clip's scored frames, each with its (x, y) of gaze."""
 
 
-def watch(sample: Sample) -> list[Viewing]:
+def watch(sample: Sample, folds: Sequence[Path]) -> list[Viewing]:
     """For each model."""
     detectors, looks = list(map(Detector, MODELS)), sample.relative.T.astype(np.float32)
     viewings: list[Viewing] = [[] for _ in MODELS]
-    with open_source(sample.path) as source:
+    with open_source(sample.path) as source, unseen(sample.path, folds):
         for frame in source:
             line = sample.timeline
             now = np.ascontiguousarray(
@@ -83,17 +81,16 @@ def errors(viewing: Viewing, calibration: ShareModel, seed: int) -> np.ndarray:
     return abs(said - real) / len(viewing)
 
 
-def measure(unmet: Path = network.WEIGHTS) -> list[Figure]:
-    hevc = clips()
+def measure(folds: Sequence[Path] = ()) -> list[Figure]:
     sets = {
         "OSIE": split("osie", held_out=True),
         "web pages": load_dataset(DATA / "gaze" / "pages"),
-        "HEVC": hevc.select(clip.name for clip in hevc.samples if fold_of(clip) == 1),
+        "HEVC": clips(),
     }
-    watched = {}
-    for name, dataset in sets.items():
-        with patch.object(network, "WEIGHTS", unmet if dataset.moving else network.WEIGHTS):
-            watched[name] = list(map(watch, dataset.samples))
+    watched = {
+        name: [watch(sample, folds if dataset.moving else ()) for sample in dataset.samples]
+        for name, dataset in sets.items()
+    }
     figures = []
     for at, settings in enumerate(MODELS):
         for name, dataset in sets.items():
@@ -120,4 +117,4 @@ def measure(unmet: Path = network.WEIGHTS) -> list[Figure]:
 
 
 if __name__ == "__main__":
-    show(measure(*map(Path, sys.argv[1:])))
+    show(measure([Path(name) for name in sys.argv[1:]]))

@@ -1,7 +1,10 @@
 """What `gaze` is fitted and chosen on. Toronto and the web pages are never among it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -9,6 +12,7 @@ from quatsal.evaluation.data.datasets import load_dataset
 from quatsal.evaluation.data.samples import Dataset, Sample
 from quatsal.media.frame import Frame
 from quatsal.media.sources.kinds import open_source
+from quatsal.methods.gaze import network
 from rigs.folders import DATA
 
 SOURCES = ("osie", "crowd")
@@ -32,14 +36,21 @@ def split(source: str, *, held_out: bool) -> Dataset:
     return replace(dataset, samples=chosen)
 
 
-def fold_of(clip: Sample) -> int:
-    return next(fold for fold, names in FOLDS.items() if clip.path.stem in names.split())
+def fold_of(clip: Path) -> int:
+    return next(fold for fold, names in FOLDS.items() if clip.stem in names.split())
+
+
+def unseen(clip: Path, files: Sequence[Path]) -> AbstractContextManager[object]:
+    """Meanwhile `gaze` has the weights that never met `clip`, if `files` has one for each fold."""
+    return patch.object(network, "WEIGHTS", files[fold_of(clip) - 1] if files else network.WEIGHTS)
 
 
 def clips(without: int | None = None) -> Dataset:
     """The HEVC clips, less one fold if one is named."""
     dataset = load_dataset(DATA / "gaze" / "hevc")
-    return replace(dataset, samples=[clip for clip in dataset.samples if fold_of(clip) != without])
+    return replace(
+        dataset, samples=[clip for clip in dataset.samples if fold_of(clip.path) != without]
+    )
 
 
 def watch(clip: Sample) -> Iterator[tuple[Frame, np.ndarray]]:

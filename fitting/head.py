@@ -26,8 +26,10 @@ from quatsal.methods.gaze.network import Weights, unpack
 from quatsal.motion.history import History
 
 GRID = ROWS, COLS = 48, 64
-HIDDEN, STEPS, BATCH = 16, 1200, 32
-NSS_WEIGHT, DECAY = 0.2, 0.1
+HIDDEN, STEPS, BATCH = 15, 1200, 32
+NSS_WEIGHT, AUC_WEIGHT, DECAY = 1.0, 15.0, 0.3
+ON_A_CLIP, ON_A_STILL = 4.0, 3.0
+"""The likelihood's weight on staged clips, which the other two measures leave out."""
 ON_PHOTOGRAPHS, ON_A_CALM_CLIP, STAGED_SHARE = 150, 10, 0.1
 """How many clips are staged, and their share of the frames that the head is shown."""
 
@@ -37,9 +39,10 @@ class Footage(NamedTuple):
 
     cues: Tensor
     gaze: Tensor
+    weights: Tensor
 
 
-def record(frames: Iterable[tuple[Frame, np.ndarray]], model: Gaze) -> Footage:
+def record(frames: Iterable[tuple[Frame, np.ndarray]], model: Gaze, weight: float = 1) -> Footage:
     """Play a clip to the model, and keep the frames that have gaze."""
     history, memory, kept = History(), None, []
     for frame, points in frames:
@@ -49,7 +52,7 @@ def record(frames: Iterable[tuple[Frame, np.ndarray]], model: Gaze) -> Footage:
         moment = Moment(frame.time, motion, history.cut)
         _, cues, memory = model.observe(rgb, moment, None if history.cut else memory)
         if len(points):
-            kept.append((cues, _spread(points)))
+            kept.append((cues, _spread(points), [weight]))
     return Footage(*(torch.tensor(np.stack(part)).float() for part in zip(*kept, strict=True)))
 
 
@@ -90,9 +93,16 @@ class Head(nn.Module):
         }
 
 
+def _soft_auc(logs: Tensor, gaze: Tensor, anywhere: Tensor) -> Tensor:
+    """Each map's shuffled AUC, made smooth, from samples of its own gaze and of all clips'."""
+    own = logs.gather(1, torch.multinomial(gaze, 24, replacement=True))
+    others = logs.gather(1, torch.multinomial(anywhere.expand_as(gaze), 64, replacement=True))
+    return torch.sigmoid(2 * (own[:, :, None] - others[:, None])).mean((1, 2))
+
+
 def fit(real: list[Footage], staged: list[Footage]) -> tuple[Head, np.ndarray]:
     """The head, and the log of the centre prior that it was fitted on top of."""
-    cues, gaze = (torch.cat(part) for part in zip(*real, *staged, strict=True))
+    cues, gaze, weights = (torch.cat(part) for part in zip(*real, *staged, strict=True))
     shares = [(1 - STAGED_SHARE) / len(real)] * len(real) + [STAGED_SHARE / len(staged)] * len(
         staged
     )
@@ -101,7 +111,7 @@ def fit(real: list[Footage], staged: list[Footage]) -> tuple[Head, np.ndarray]:
     watched = (torch.arange(len(gaze)) < lengths[: len(real)].sum())[:, None]
     y, x = torch.meshgrid(*(torch.linspace(-1, 1, count) for count in GRID), indexing="ij")
     terms, prior = torch.stack([x * x, y * y, y]).flatten(1), torch.zeros(3, requires_grad=True)
-    head = Head(cues)
+    head, anywhere = Head(cues), torch.stack([each.gaze.mean(0) for each in real]).mean(0)
     groups = [{"params": head.parameters()}, {"params": [prior], "lr": 0.05, "weight_decay": 0}]
     optimizer = torch.optim.AdamW(groups, 0.02, weight_decay=DECAY)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, STEPS)
@@ -110,9 +120,10 @@ def fit(real: list[Footage], staged: list[Footage]) -> tuple[Head, np.ndarray]:
         logs = head(cues[batch])
         likelihood = (logs + watched[batch] * (prior @ terms)).log_softmax(1)
         scores = functional.layer_norm(logs.softmax(1) * ROWS * COLS, (ROWS * COLS,))
-        merit = (likelihood + NSS_WEIGHT * watched[batch] * scores) * gaze[batch]
+        merit = (weights[batch] * likelihood + NSS_WEIGHT * watched[batch] * scores) * gaze[batch]
+        ranks = AUC_WEIGHT * watched[batch, 0] * _soft_auc(logs, gaze[batch], anywhere)
         optimizer.zero_grad()
-        (-merit.sum() / BATCH).backward()
+        (-(merit.sum(1) + ranks).mean()).backward()
         optimizer.step()
         schedule.step()
     return head, (prior @ terms).detach().view(GRID).numpy()
@@ -139,9 +150,10 @@ def gather(
             cv2.resize(frame.image, SIZE, interpolation=cv2.INTER_AREA) for frame, _ in opening
         ]
         for first in random.integers(len(scene) // 2, size=ON_A_CALM_CLIP):
-            staged.append(record(stage(scene[first:], rate, photograph(), random), model))
+            frames = stage(scene[first:], rate, photograph(), random)
+            staged.append(record(frames, model, ON_A_CLIP))
     for rate in random.choice([10, 15, 30], ON_PHOTOGRAPHS):
-        staged.append(record(stage([photograph()], rate, photograph(), random), model))
+        staged.append(record(stage([photograph()], rate, photograph(), random), model, ON_A_STILL))
     return real, staged
 
 

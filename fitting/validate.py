@@ -56,7 +56,7 @@ def score_photographs() -> None:
 def score_clips(files: list[Path]) -> None:
     """Each clip by the weights that never met it, with shuffled negatives from all other clips."""
     dataset, names = clips(), ["gaze", "gaze, centre bias"]
-    folds = np.array([fold_of(clip) for clip in dataset.samples])
+    folds = np.array([fold_of(clip.path) for clip in dataset.samples])
     scores = np.full((len(names), len(METRICS), len(folds)), np.nan)
     for fold, file in enumerate(files, 1):
         with patch.object(network, "WEIGHTS", file):

@@ -132,7 +132,7 @@ def carry(then, now, maps):
 
 def stream(frames):
     """The raw maps of (time, rgb, motion) frames, the first of which is at time 0."""
-    arrays, before, looked, seen, kept, averages = stored(), 0, 0, None, None, 0
+    arrays, before, looked, seen, kept, averages, scenery = stored(), 0, 0, None, None, 0, 0
 
     def shares(spans, step, time):
         return np.maximum(1 - np.exp(-step / np.array(spans)), step / time)[:, None, None]
@@ -153,7 +153,7 @@ def stream(frames):
                     smooth(c, 0.7) for c in (relu(unexplained - 0.02), fine, fine, novelty)
                 ]
                 old = np.concatenate([np.exp(maps[3:5]), maps[5:9]])
-                means = old + shares([0.4, 1.5, 0.1, 0.4, 2, 0.5], time - looked, time) * (
+                means = old + shares([0.4, 5, 0.1, 0.4, 2, 0.5], time - looked, time) * (
                     means - old
                 )
             logs = np.log(np.array([*both, smooth(both[1], 2.5), *means[:2]]) + np.exp(-8))
@@ -161,11 +161,19 @@ def stream(frames):
             kept = maps
         blurred = np.array([pool(smooth(motion, sigma), 2) for sigma in (1.5, 5)] * 2)
         share = shares([0.5, 0.5, 2, 2], time - before, time) if time else 1
+        scenery += (shares([2], time - before, time) if time else 1) * (pool(rgb, 8) - scenery)
+        strange = np.log1p(smooth(abs(pool(rgb, 8) - scenery).mean(0), 0.7) / 0.1)
         averages, before = averages + share * (blurred - averages), time
         moving = np.concatenate([maps[5:9], blurred[:2], averages])
         overall = [np.full_like(plane, plane.mean()) for plane in moving[::2]]
         spectral = qdct(rgb, motion)
         surprise = np.log(pool(smooth(spectral, 1.5), 2))
-        cues = [maps[9], *maps[:5], *np.log1p(np.array([*moving, *overall]) / 0.004), surprise]
+        cues = [
+            maps[9],
+            *maps[:5],
+            *np.log1p(np.array([*moving, *overall]) / 0.004),
+            strange,
+            surprise,
+        ]
         hidden = np.tensordot(arrays["head.hidden"], cues, 1).clip(arrays["head.floors"][..., None])
         yield finish(np.tensordot(arrays["head.out"], hidden, 1), spectral)

@@ -20,7 +20,7 @@ _SLOW = 0.05
 
 _SURE = 0.5
 """The confidence below which nothing stands out."""
-_DRAWS, _DRAWS_WHILE_TURNING, _HOLDS = 0.02, 0.14, 0.01
+_DRAWS, _DRAWS_WHILE_TURNING, _HOLDS = 0.02, 0.14, 0.005
 """The strength of motion that draws the eye, and that keeps it."""
 _WITHIN = 1.2
 """The middle of a thing is no further from its edges than this many times its reach."""

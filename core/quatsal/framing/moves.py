@@ -12,10 +12,10 @@ STEP = 0.25
 """Seconds between the rows of a table of scores."""
 _FASTEST = 9
 """Places in a step."""
-_START = 0.05
-_PER_WINDOW = 0.04
+_START = 0.035
+_PER_WINDOW = 0.02
 """The cost of panning by the window's own width."""
-_PER_CHANGE = 0.025
+_PER_CHANGE = 0.015
 """The cost of a change of speed by one window a second."""
 _JUMP = 0.4
 _SHORTEST_JUMP = 0.6

@@ -94,7 +94,7 @@ class Subject:
         scene, claim = Scene(result, sight, window, turn), 0.0
         self._window, self._middle = window, sight.middle
         self._steady = abs(scaled(turn, window)) < _STILL
-        if self._steady and elapsed:
+        if elapsed and (self._steady or scene.busy):  # A turning camera cannot vouch for calm.
             self._watched = min(self._watched + elapsed, _BUSTLE)
             self._bustle += (scene.busy - self._bustle) * elapsed / self._watched
         if result.cut:

@@ -124,7 +124,8 @@ def test_the_colour_settings_steer_what_pops_out(time):
         return result.at(160, 320) / result.grid[:, 24:].max()
 
     assert lead() > 2 * lead(weights=(1, 0, 0))
-    assert lead(color_space="rgb") != pytest.approx(lead(), rel=0.01)
+    # They differ in V, and not in blue.
+    assert lead(weights=(0, 0, 1)) > 2 * lead(weights=(0, 0, 1), color_space="rgb")
 
 
 def test_it_beats_qdct_on_photographs_left_out_of_the_fit(data):

@@ -23,14 +23,16 @@ from quatsal.motion.channel import NOISE
 # the unexplained change, of the fine change (twice) and of the novelty.
 FACE, _LOGS, _UNEXPLAINED = 0, slice(1, 6), 6
 _MEANS, _PAST_VIDEO, _CHANGES = slice(4, 10), slice(4, 6), slice(6, 10)
-_LOOK_SPANS = np.array([0.4, 1.5, 0.1, 0.4, 2.0, 0.5])
+_LOOK_SPANS = np.array([0.4, 5.0, 0.1, 0.4, 2.0, 0.5])
 """Seconds, of those running means in turn."""
 # Then come a narrow and a wide blur of motion, their running means, some cues' means over the
-# frame, and the log of the spectral map.
+# frame, the difference from the scenery, and the log of the spectral map.
 _MOTION, _PAST_MOTION, _FRAME_MEANS = slice(10, 12), slice(12, 16), slice(16, 21)
 _AVERAGED = slice(6, 15, 2)
 _MOTION_SPANS = np.array([0.5, 2.0])
-COUNT, MOVING = 22, slice(6, 21)
+_STRANGE, _SCENERY_SPAN, _FAINTER = 21, np.array([2.0]), 0.04 / 3
+"""A thing that has come differs from the picture's running mean; a place it has passed does not."""
+COUNT, MOVING = 23, slice(6, 22)
 """How many cues there are, and which of them are zero while nothing moves."""
 
 SOONEST, LATEST = 0.148, 0.298
@@ -60,6 +62,7 @@ class Recollection(NamedTuple):
     look: Look
     motion: Floats
     """Running means of the narrow and the wide blur of motion."""
+    scenery: Floats
 
 
 class Cues:
@@ -85,12 +88,15 @@ class Cues:
             detail, logs, faces = see()
             cues[_PAST_VIDEO] = np.exp(logs[1])
             maps, look = self._look(time, detail, picture, logs, faces, cues[_MEANS])
-            now = Recollection(time, time, look, np.stack([motion, motion]))
+            now = Recollection(time, time, look, np.stack([motion, motion]), small)
         else:
             maps, look = self._follow(picture, time, past, see)
             shares = _shares(_MOTION_SPANS, time - past.time, time - past.start)[:, None]
             means = past.motion + shares * (motion + _TINY - past.motion)
-            now = Recollection(past.start, time, look, means)
+            share = _shares(_SCENERY_SPAN, time - past.time, time - past.start)
+            strange = (small - past.scenery) * (1 - share)
+            cues[_STRANGE] = self._near(abs(strange).sum(0)) * _FAINTER
+            now = Recollection(past.start, time, look, means, small - strange)
         cues[: len(maps)], cues[-1] = maps, spectral
         cues[_PAST_MOTION] = now.motion.reshape(-1, rows, cols)
         flat = cues.reshape(COUNT, -1)
