@@ -11,7 +11,7 @@ from quatsal.motion.past import LAGS
 from quatsal.motion.warp import Pose, change, pose_on_grid
 from quatsal.result.saliency import Saliency
 
-_FLOOR, _FULL = 0.012, 0.1
+_FLOOR, _FULL = 0.016, 0.1
 """Changes that count for nothing, and in full."""
 _BLIND = 1.3
 """Cells of doubt about the head's turn, past which nothing can be told from it."""
