@@ -17,7 +17,7 @@ _PER_WINDOW = 0.02
 """The cost of panning by the window's own width."""
 _PER_CHANGE = 0.015
 """The cost of a change of speed by one window a second."""
-_JUMP = 0.4
+_JUMP = 0.25
 _SHORTEST_JUMP = 0.6
 """In windows. A shorter one would look like a fault, and not like a cut."""
 _SETTLE = 6
