@@ -98,7 +98,7 @@ def qdct(rgb, motion):
 
 
 def finish(logs, spectral):
-    fused, peak = np.exp(doubled(logs - logs.max())), smooth(spectral, 2.5) ** 8
+    fused, peak = np.exp(doubled(logs) - doubled(logs).max()), smooth(spectral, 2.5) ** 8
     lone = min(peak.max() / peak.sum() / 0.12, 1)
     return fused + 8 * lone**2 * fused.mean() * peak / peak.max()
 

@@ -3,14 +3,20 @@
 import math
 
 import numpy as np
+from numpy import float32 as f32
 
 from quatsal.algorithm import Algorithm, Moment
 from quatsal.arrays import Floats, Shape
+from quatsal.kernels.direct import Direct
+from quatsal.kernels.elementary import exp
+from quatsal.kernels.jit import kernel
+from quatsal.kernels.planes import summarize
 from quatsal.kernels.resample import resize
+from quatsal.kernels.simd import at, store
 from quatsal.methods.gaze.cues import FACE, MOVING, Cues, Recollection
 from quatsal.methods.gaze.layers import INPUT
 from quatsal.methods.gaze.network import Network, Weights, fitted
-from quatsal.methods.gaze.smoothing import blur, doubling
+from quatsal.methods.gaze.smoothing import Plain, blur, doubling, filtered
 from quatsal.methods.spectral.cosine import Qdct
 from quatsal.settings import Settings
 
@@ -37,8 +43,8 @@ class Gaze(Algorithm):
         self._half = cells[0] // 2, cells[1] // 2
         self._network = Network(self._input, self._weights)
         self._qdct, self._cues = Qdct(settings, cells), Cues(cells)
-        self._narrow, self._wide = blur(cells, 1.5, 2), blur(cells, 2.5)
-        self._double = doubling(self._half)
+        self._narrow = blur(cells, 1.5, 2)
+        self._filters = doubling(self._half).filter, blur(cells, 2.5).filter
         self._motion_gain = 2 * (settings.motion / (1 + settings.motion))
         self._priors = None
         if settings.center_bias:
@@ -81,17 +87,32 @@ class Gaze(Algorithm):
         return weights["head.out"] @ hidden
 
     def _finish(self, logs: Floats, spectral: Floats, *, video: bool) -> Floats:
-        fused = np.exp(self._double(logs - logs.max()))
-        fused += _POP_OUT / fused.size * fused.sum() * self._pop_out(spectral)
+        fused = np.empty(self.shape, f32)
+        _FUSE.call(logs, spectral, self._filters, fused)
         if self._priors:
             fused *= self._priors[video]
         return resize(fused, self._grid)
 
-    def _pop_out(self, spectral: Floats) -> Floats:
-        """The spectral map's top, whose height falls short of 1 unless one peak stands alone."""
-        top = np.square(np.square(np.square(self._wide(spectral))))
-        peak = top.max()
-        return top * (min(peak / top.sum() / _LONE_PEAK, 1) ** 2 / peak)
+
+@kernel
+def _fuse(logs: Floats, spectral: Floats, filters: tuple[Plain, Plain], out: Floats) -> None:
+    """Enlarge a log map, and add the spectral map's top, in full only if one peak stands alone."""
+    rows, cols = out.shape
+    fine, top = filtered(filters[0], logs), filtered(filters[1], spectral)
+    highest = summarize(fine, cols)[1]
+    for y in range(rows):
+        for x in range(cols):
+            store(fine, (y, x), exp(at(fine, (y, x)) - highest))
+            store(top, (y, x), at(top, (y, x)) ** 8)
+    _, peak, mean = summarize(top, cols)
+    alone = min(peak / (mean * out.size) / _LONE_PEAK, 1) ** 2
+    gain = f32(_POP_OUT * summarize(fine, cols)[2] * alone / peak)
+    for y in range(rows):
+        for x in range(cols):
+            store(out, (y, x), at(fine, (y, x)) + gain * at(top, (y, x)))
+
+
+_FUSE = Direct(_fuse, strided=(0, 1))
 
 
 def _input_shape(grid: Shape, zoom: float) -> Shape:

@@ -3,17 +3,23 @@
 import numpy as np
 
 from quatsal.arrays import Floats, Matrix, Shape
+from quatsal.kernels.banded import Banded
+from quatsal.kernels.jit import kernel
+from quatsal.kernels.matrix import window
 from quatsal.kernels.resample import Filter, convolve, gaussian_matrix
+
+Plain = tuple[Banded, Banded, int]
+"""A `Filter`, as a kernel takes it."""
 
 
 class Resampling:
     """A separable filter, from its two matrices."""
 
     def __init__(self, down: Matrix, across: Matrix) -> None:
-        self._filter, self._columns = Filter.of(down, across), len(across)
+        self.filter, self._columns = tuple(Filter.of(down, across)), len(across)
 
     def __call__(self, plane: Floats) -> Floats:
-        return convolve(*self._filter, plane)[:, : self._columns]
+        return convolve(*self.filter, plane)[:, : self._columns]
 
 
 def blur(shape: Shape, sigma: float, step: int = 1) -> Resampling:
@@ -37,3 +43,9 @@ def doubling(shape: Shape) -> Resampling:
         return weights
 
     return Resampling(*map(matrix, shape))
+
+
+@kernel
+def filtered(by: Plain, plane: Floats) -> Floats:
+    """A `Resampling`, in kernels. The result's rows are padded."""
+    return convolve(by[0], by[1], by[2], window(plane, (0, 0), plane.shape))
