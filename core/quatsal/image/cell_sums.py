@@ -82,22 +82,24 @@ def _sum_whole_rows(
     """Set a line to the sum of `count` rows of whole numbers, or `add` that to it.
 
     They are summed in registers, a strip at a time. Meanwhile the next batch is fetched in the
-    order in which it lies, because memory delivers one stream faster than many.
+    order in which it lies, because memory delivers one stream faster than many. A tighter loop
+    is slower on frames that are in no cache.
     """
     pitch = pixels.strides[0] // pixels.itemsize
     zero = paired(cast(splat(0, STRIP), pixels))[0]
-    coming = (first + count) * pitch
+    coming, along = (first + count) * pitch, 0
     last = load(lines, line + run - STRIP, STRIP)
     for strip in range(0, run, STRIP):
-        x, both, odd = min(strip, run - STRIP), zero, zero
-        here = first * pitch + x
-        for _ in range(count):
-            _fetch(pixels, coming)
+        x, both, odd, row = min(strip, run - STRIP), zero, zero, first
+        while row < first + count:
+            _fetch(pixels, coming + along)
             if pixels.itemsize > 1:
-                _fetch(pixels, coming + STRIP // 2)
-            more_both, more_odd = paired(load(pixels, here, STRIP))
-            both, odd = both + more_both, odd + more_odd
-            here, coming = here + pitch, coming + STRIP
+                _fetch(pixels, coming + along + STRIP // 2)
+            along += STRIP
+            if along >= run:
+                coming, along = coming + pitch, 0
+            more_both, more_odd = paired(load(pixels, row * pitch + x, STRIP))
+            both, odd, row = both + more_both, odd + more_odd, row + 1
         total = cast(unpaired(both, odd), lines)
         if add:  # The last strip overlaps its neighbour, so it was read first.
             total += load(lines, line + x, STRIP) if x < run - STRIP else last

@@ -105,7 +105,7 @@ def _fuse(logs: Floats, spectral: Floats, filters: tuple[Plain, Plain], out: Flo
             store(fine, (y, x), exp(at(fine, (y, x)) - highest))
             store(top, (y, x), at(top, (y, x)) ** 8)
     _, peak, mean = summarize(top, cols)
-    alone = min(peak / (mean * out.size) / _LONE_PEAK, 1) ** 2
+    alone = min(float(peak / mean) / out.size / _LONE_PEAK, 1.0) ** 2
     gain = f32(_POP_OUT * summarize(fine, cols)[2] * alone / peak)
     for y in range(rows):
         for x in range(cols):

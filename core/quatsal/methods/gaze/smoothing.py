@@ -16,7 +16,8 @@ class Resampling:
     """A separable filter, from its two matrices."""
 
     def __init__(self, down: Matrix, across: Matrix) -> None:
-        self.filter, self._columns = tuple(Filter.of(down, across)), len(across)
+        self.filter: Plain = Filter.of(down, across)[:]
+        self._columns = len(across)
 
     def __call__(self, plane: Floats) -> Floats:
         return convolve(*self.filter, plane)[:, : self._columns]
