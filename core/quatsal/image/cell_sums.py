@@ -45,30 +45,30 @@ def sum_cells(
     lines, cells = scratch(4, (run // STRIP + 3) * STRIP - WIDE), scratch(4, 4 * columns)
     row_bytes, at_once = run * pixels.itemsize, _MOST_WHOLE_ROWS
     if height * row_bytes > rows * _LARGE_BAND_BYTES:
-        at_once = min(_BATCH_BYTES // row_bytes + 1, at_once)
+        at_once = minimum(_BATCH_BYTES // row_bytes + 1, at_once)
     gain = f32(rows / (height * width * (1 if white is None else white)))
     floating, suspect = white is None, False
     for top in range(0, rows, 4):
         for band in range(4):
             # The band's edges, in 1/rows of a pixel.
-            start = min(top + band, rows - 1) * height
+            start = minimum(top + band, rows - 1) * height
             stop, line = start + height, band * lines.shape[1]
             first, whole = -(-start // rows), 0
             if white is not None:
-                whole = max(stop // rows - first, 0)
+                whole = maximum(stop // rows - first, 0)
                 for done in range(0, whole, at_once):
-                    count = min(at_once, whole - done)
+                    count = minimum(at_once, whole - done)
                     _sum_whole_rows(pixels, run, first + done, count, done > 0, lines, line)
             for x in range(run if whole else 0, run + STRIP, WIDE):
                 store(lines, line + x, splat(0, WIDE))
             for row in range(start // rows, -(-stop // rows)):
                 if not first <= row < first + whole:
-                    share = (min(stop, (row + 1) * rows) - max(start, row * rows)) / rows
+                    share = (minimum(stop, (row + 1) * rows) - maximum(start, row * rows)) / rows
                     suspect |= _add_row(pixels, run, row, whole, f32(share), lines, line) & floating
         _sum_columns(lines, width, pixel, cells)
         for channel in range(planes):
             start = ((planes - 1 - channel if backwards else channel) * rows + top) * columns
-            for i in range(min(rows - top, 4) * columns):
+            for i in range(minimum(rows - top, 4) * columns):
                 value = at(cells, 4 * i + channel) * gain
                 store(out, start + i, value)
                 suspect |= floating & (value != value)
@@ -90,7 +90,7 @@ def _sum_whole_rows(
     coming, along = (first + count) * pitch, 0
     last = load(lines, line + run - STRIP, STRIP)
     for strip in range(0, run, STRIP):
-        x, both, odd, row = min(strip, run - STRIP), zero, zero, first
+        x, both, odd, row = minimum(strip, run - STRIP), zero, zero, first
         while row < first + count:
             _fetch(pixels, coming + along)
             if pixels.itemsize > 1:
@@ -122,7 +122,7 @@ def _add_row(
     It fetches what lies `lead` rows on, which `_sum_whole_rows` leaves out.
     """
     pitch = pixels.strides[0] // pixels.itemsize
-    start, ahead = row * pitch, max(lead * pitch, _PREFETCH_BYTES // pixels.itemsize)
+    start, ahead = row * pitch, maximum(lead * pitch, _PREFETCH_BYTES // pixels.itemsize)
     # The last run overlaps its neighbour, so it is added up first and stored last.
     last = cast(load(pixels, start + run - WIDE, WIDE), lines)
     furthest, last = magnitude(last - 0.5), load(lines, line + run - WIDE, WIDE) + last * share

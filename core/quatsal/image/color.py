@@ -8,7 +8,7 @@ from quatsal.kernels.elementary import power
 from quatsal.kernels.jit import in_place, inline
 from quatsal.kernels.matrix import aligned
 from quatsal.kernels.planes import recombine
-from quatsal.kernels.simd import at, store
+from quatsal.kernels.simd import at, minimum, store
 from quatsal.settings import Settings
 
 YUV = np.array(
@@ -103,7 +103,7 @@ class Mixer:
 @in_place
 def mix(terms: Floats, motion: Floats, matrices: Floats, out: Floats) -> None:
     """Fill the start of `out`. `motion` is empty if there is none."""
-    matrix = matrices[min(motion.size, 1)]
+    matrix = matrices[minimum(motion.size, 1)]
     count, weight = terms.size // 3, at(matrix, 12)
     recombine(terms, matrix, out, count)
     for i in range(motion.size):

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from quatsal.arrays import Floats, Matrix
 from quatsal.kernels.jit import in_place
 from quatsal.kernels.matrix import BLOCK, aligned, matmul, window
-from quatsal.kernels.simd import at
+from quatsal.kernels.simd import at, minimum
 
 Banded = tuple[NDArray[np.intp], Floats]
 """For each group of outputs: where its inputs start and stop, and their weights."""
@@ -53,7 +53,7 @@ def separable(image: Floats, down: Banded, across: Banded, half: Floats, out: Fl
     spans, weights = down
     for n in range(len(spans)):
         first, terms = at(spans, (n, 0)), at(spans, (n, 1)) - at(spans, (n, 0))
-        rows, columns = min(_ROWS, len(out) - n * _ROWS), out.shape[1]
+        rows, columns = minimum(_ROWS, len(out) - n * _ROWS), out.shape[1]
         matmul(
             window(weights, (n, 0, 0), (rows, terms)),
             window(half, (first, 0), (terms, columns)),

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from quatsal.arrays import Floats
 from quatsal.kernels.jit import in_place, inline
-from quatsal.kernels.simd import LANES, address_of, at, intrinsic, load, splat, store
+from quatsal.kernels.simd import LANES, address_of, at, intrinsic, load, minimum, splat, store
 
 BLOCK = 2 * LANES
 """Columns computed at once. Four rows of them are the eight sums that keep two FMA units busy."""
@@ -93,21 +93,21 @@ def window(typing: Any, array: Any, corner: Any, shape: Any) -> Any:
 def matmul(a: Floats, b: Floats, out: Floats) -> None:
     """``out = a @ b``, over as many terms as both have. `b` and `out` must be `padded`."""
     for j in range(0, out.shape[1], BLOCK):
-        _block(a, 0, min(a.shape[1], b.shape[0]), b, j, out)
+        _block(a, 0, minimum(a.shape[1], b.shape[0]), b, j, out)
 
 
 @in_place
 def banded_matmul(a: Floats, band: Floats, first: NDArray[np.intp], out: Floats) -> None:
     """`matmul` by a banded matrix: `band` has block n's rows from row ``first[n]`` on."""
     for j in range(0, out.shape[1], BLOCK):
-        _block(a, at(first, j // BLOCK), band.shape[0], band, j, out)
+        _block(a, at(first, j // BLOCK), len(band), window(band, (0, 0), band.shape), j, out)
 
 
 @inline
 def _block(a: Floats, first: int, terms: int, b: Floats, j: int, out: Floats) -> None:
     last = out.shape[0] - 1
     for i0 in range(0, last + 1, 4):
-        i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
+        i1, i2, i3 = minimum(i0 + 1, last), minimum(i0 + 2, last), minimum(i0 + 3, last)
         s0 = s1 = s2 = s3 = splat(0, BLOCK)
         for k in range(terms):
             row = load(b, (k, j), BLOCK)

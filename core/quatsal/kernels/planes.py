@@ -41,7 +41,7 @@ def stretch(plane: Floats, out: Floats) -> float:
     gain = np.float32(0 if flat else (1 + 2e-7) / (high - low))
     for y in range(out.shape[0]):
         for x in range(out.shape[1]):
-            store(out, (y, x), min((at(plane, (y, x)) - low) * gain, np.float32(1)))
+            store(out, (y, x), minimum((at(plane, (y, x)) - low) * gain, np.float32(1)))
     return 0.0 if flat else float(high / mean)
 
 
@@ -58,8 +58,8 @@ def summarize(plane: Floats, columns: int) -> tuple[np.float32, np.float32, np.f
             lows, highs, totals = minimum(lows, values), maximum(highs, values), totals + values
         for x in range(whole, columns):
             value = at(plane, (y, x))
-            low, high, total = min(low, value), max(high, value), total + value
+            low, high, total = minimum(low, value), maximum(high, value), total + value
     for i in range(LANES):
-        low, high = min(low, lane(lows, i)), max(high, lane(highs, i))
+        low, high = minimum(low, lane(lows, i)), maximum(high, lane(highs, i))
         total += lane(totals, i)
     return low, high, total / np.float32(plane.shape[0] * columns)

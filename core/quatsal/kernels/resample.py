@@ -1,7 +1,7 @@
 """Blurring and resizing of float32 planes. All are separable: a matrix on either side."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from quatsal.kernels.banded import Banded, for_columns, for_rows, separable
 from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.matrix import BLOCK, banded_matmul, padded, scratch, window
-from quatsal.kernels.simd import at, load, store
+from quatsal.kernels.simd import at, load, maximum, minimum, store
 
 _RUN = 16
 
@@ -145,10 +145,11 @@ def interpolation(old: int, new: int, channels: int) -> tuple[Floats, NDArray[np
 
 
 @inline
-def locate(index: int, old: int, new: int) -> tuple[int, np.float32]:
+def locate(index: int, old: int, new: int) -> tuple[Any, np.float32]:
     """The old cell whose centre is just before new cell `index`'s, and by what fraction."""
-    position = min(max((index + 0.5) * old / new - 0.5, 0.0), old - 1.0)
-    return int(position), np.float32(position - int(position))
+    position = minimum(maximum((index + 0.5) * old / new - 0.5, 0.0), old - 1.0)
+    before = np.intp(position)
+    return before, np.float32(position - before)
 
 
 @kernel
@@ -159,10 +160,10 @@ def _enlarge(plane: Floats, band: Floats, first: NDArray[np.intp], out: Floats) 
         above, fraction = locate(y, rows, height)
         if above > top + 2:
             top = above
-            count = min(4, rows - top)
+            count = minimum(4, rows - top)
             near = window(plane, (top, 0), (count, plane.shape[1]))
             banded_matmul(near, band, first, window(wide, (0, 0), (count, wide.shape[1])))
-        upper, lower = above - top, min(above + 1, rows - 1) - top
+        upper, lower = above - top, minimum(above + 1, rows - 1) - top
         for x in range(0, width - _RUN + 1, _RUN):
             a = load(wide, (upper, x), _RUN)
             store(out, (y, x), a + (load(wide, (lower, x), _RUN) - a) * fraction)

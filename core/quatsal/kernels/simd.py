@@ -202,16 +202,31 @@ def _choice(comparison: str) -> Any:
     return combine
 
 
+def _define_for_scalars(function: Any, comparison: Any) -> None:
+    """numba's own `min` and `max` are compiled for each type, which slows a first run."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, sides = signature.return_type, zip(args, signature.args, strict=True)
+        a, b = (context.cast(builder, value, its, kind) for value, its in sides)
+        test = context.get_function(comparison, types.boolean(kind, kind))
+        return builder.select(test(builder, (a, b)), a, b)
+
+    type_callable(function)(lambda context: lambda left, right: context.unify_types(left, right))
+    lower_builtin(function, types.Number, types.Number)(generate)
+
+
 def minimum(left: Any, right: Any) -> Any:
-    """The lane-wise minimum, in kernels."""
+    """The lesser of two scalars, or lane by lane, in kernels."""
 
 
 def maximum(left: Any, right: Any) -> Any:
-    """The lane-wise maximum, in kernels."""
+    """The greater of two scalars, or lane by lane, in kernels."""
 
 
 _define(minimum, _choice("<"))
 _define(maximum, _choice(">"))
+_define_for_scalars(minimum, operator.lt)
+_define_for_scalars(maximum, operator.gt)
 for _name, _instructions in {
     "add": ("fadd", "add"),
     "sub": ("fsub", "sub"),

@@ -6,7 +6,7 @@ from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.lanes import load_columns
 from quatsal.kernels.matrix import BLOCK, scratch
-from quatsal.kernels.simd import LANES, at, load, splat, store
+from quatsal.kernels.simd import LANES, at, load, maximum, splat, store
 from quatsal.methods.spectral.rounds import (
     ACROSS,
     BACK_ACROSS,
@@ -58,7 +58,7 @@ def _signature(
     rows, columns = out.shape
     count = 4 if motion.size else 3
     upright, turned, plane = _pitch(columns), _pitch(count * rows), rows * _pitch(columns)
-    half = max((4 * rows + 8) * upright, (columns + 8) * turned)
+    half = maximum((4 * rows + 8) * upright, (columns + 8) * turned)
     memory = scratch(1, 2 * half + plane)
     spare, one, other = (2 * half, upright), (0, turned), (half, turned)
 
