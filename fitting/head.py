@@ -30,7 +30,7 @@ HIDDEN, STEPS, BATCH = 15, 1200, 32
 NSS_WEIGHT, AUC_WEIGHT, DECAY = 1.0, 15.0, 0.3
 ON_A_CLIP, ON_A_STILL = 4.0, 3.0
 """The likelihood's weight on staged clips, which the other two measures leave out."""
-ON_PHOTOGRAPHS, ON_A_CALM_CLIP, STAGED_SHARE = 150, 10, 0.1
+ON_PHOTOGRAPHS, ON_PLAIN_GROUNDS, ON_A_CALM_CLIP, STAGED_SHARE = 150, 30, 10, 0.1
 """How many clips are staged, and their share of the frames that the head is shown."""
 
 
@@ -154,6 +154,8 @@ def gather(
             staged.append(record(frames, model, ON_A_CLIP))
     for rate in random.choice([10, 15, 30], ON_PHOTOGRAPHS):
         staged.append(record(stage([photograph()], rate, photograph(), random), model, ON_A_STILL))
+    for ground in random.integers(256, size=(ON_PLAIN_GROUNDS, 1, 1, 3), dtype=np.uint8):
+        staged.append(record(stage([ground], 10, photograph(), random), model, ON_A_STILL))
     return real, staged
 
 

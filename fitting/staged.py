@@ -1,4 +1,4 @@
-"""Staged clips, for what the eye-tracked ones lack: something appears, or crosses a still scene.
+"""Staged clips, for what the eye-tracked ones lack: something appears, crosses, or lies alone.
 
 Their gaze is made up. It is on the thing, from a tenth of a second after that appears.
 """
@@ -20,6 +20,7 @@ def stage(
 ) -> Iterator[tuple[Frame, np.ndarray]]:
     """A disc of `stuff` or of one colour, on a clip's frames or on a single picture.
 
+    On a plain ground, which is a picture of one pixel, it lies still from the start.
     It gives each frame and its gaze, as `fitting.data.watch` does.
     """
     radius = int(random.uniform(12, 36))
@@ -28,8 +29,9 @@ def stage(
     paint = middle[: 2 * radius, : 2 * radius][disc]
     if random.random() < 0.5:
         paint = random.integers(2, size=3) * 200 + 25
-    moves = len(scene) == 1 and random.random() < 0.6
-    entry = 0 if moves and random.random() < 0.5 else 0.5 + random.random()
+    alone = scene[0].shape[:2] == (1, 1)
+    moves = len(scene) == 1 and not alone and random.random() < 0.6
+    entry = 0 if alone or (moves and random.random() < 0.5) else 0.5 + random.random()
     lasts = random.uniform(0.8, 2) if moves else 0.5
     start, end = random.uniform(radius, SIZE - radius, (2, 2))
     for index in range(int((entry + lasts) * rate)):

@@ -104,7 +104,7 @@ def enlarge(plane: Floats, shape: Shape) -> Floats:
     """A new array of `shape`, by bilinear interpolation between the centres of `plane`'s cells."""
     out = np.empty(shape, FLOAT)
     band, first = interpolation(plane.shape[1], shape[1], 1)
-    _ENLARGE.call(plane if plane.dtype is FLOAT else plane.astype(FLOAT), band, first, out)
+    ENLARGE.call(plane if plane.dtype is FLOAT else plane.astype(FLOAT), band, first, out)
     return out
 
 
@@ -172,4 +172,4 @@ def _enlarge(plane: Floats, band: Floats, first: NDArray[np.intp], out: Floats) 
             store(out, (y, x), b + (load(wide, (lower, x), 1) - b) * fraction)
 
 
-_ENLARGE = Direct(_enlarge, strided=(0,))
+ENLARGE = Direct(_enlarge, strided=(0,))

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy import empty
 from numpy.typing import ArrayLike
 
-from quatsal.arrays import Floats
+from quatsal.arrays import FLOAT, Floats
 from quatsal.errors import SettingsError
 from quatsal.image.color import Mixer
 from quatsal.image.levels import Levels
 from quatsal.image.picture import Box
-from quatsal.kernels.resample import enlarge
+from quatsal.kernels.resample import ENLARGE, enlarge, interpolation
 from quatsal.result.confidence import confidence
 from quatsal.result.peaks import Peak, maxima
 from quatsal.result.regions import Region, connected_cells
@@ -24,7 +25,7 @@ from quatsal.settings import Settings
 _SHOWN, _LONGEST_SHOWN = 240, 960
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True, weakref_slot=True)
 class Saliency:
     """One frame's map. It shares no memory with the detector or the frame: keep it at will."""
 
@@ -83,8 +84,13 @@ class Saliency:
             (x, y, across, down), out = self.box, np.zeros(self.frame_size[::-1], np.float32)
             out[y : y + down, x : x + across] = self._bare.resized()
             return out
-        sure, (width, height) = self._confidence or self.confidence, self.frame_size
-        return enlarge(self.grid if sure == 1.0 else self.grid * sure, (height, width))
+        grid, (width, height) = self.grid, self.frame_size
+        if self._confidence != 1.0 or grid.dtype is not FLOAT:
+            return enlarge(grid * self.confidence, (height, width))
+        # `enlarge`, less one call in Python, which is a twentieth of the time at a camera's pace.
+        out, (band, first) = empty((height, width), FLOAT), interpolation(grid.shape[1], width, 1)
+        ENLARGE.call(grid, band, first, out)
+        return out
 
     def with_grid(self, grid: Floats) -> Self:
         """The same result with another map of the same shape, such as a steadied one."""

@@ -105,7 +105,7 @@ def test_the_network_runs_on_few_frames_of_a_second(monkeypatch, flickers, most)
 def test_motion_draws_the_peak_in_a_busy_scene_unless_switched_off():
     def hits(weight):
         count = 0
-        for seed in range(6):
+        for seed in range(20):
             detector = Detector(GAZE, motion=weight)
             for n in range(12):
                 frame = scene(seed).copy()
@@ -114,9 +114,9 @@ def test_motion_draws_the_peak_in_a_busy_scene_unless_switched_off():
             count += miss(result, 200) < 60
         return count
 
-    assert hits(0) <= 2
-    assert hits(1) >= 5
-    assert hits(1e300) >= 5
+    assert hits(0) <= 3
+    assert hits(1) >= 16
+    assert hits(1e300) >= 15
 
 
 def test_a_blank_wall_has_no_peaks_in_any_frame():
