@@ -34,7 +34,7 @@ _STEADY, _QUIET = 0.1, 4.0
 _SLACK, _ALONE, _TRAVELS = 0.4, 1.5, 0.2
 """How far the window may leave a subject for the action. That is less the more they draw and the
 faster they go, and nothing at this share or at this speed."""
-_LOWER, _HIGHER = 0.17, 0.3
+_LOWER, _HIGHER = 0.08, 0.3
 """Downwards it stops short of cutting their head. Upwards it has this share of the slack."""
 
 
