@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from quatsal.arrays import Matrix
 from quatsal.framing.coverage import Leeway, interest
 from quatsal.kernels.resample import resize
+from quatsal.result.regions import connected_cells
 from quatsal.result.saliency import Saliency
 
 SURE, _RIM = 0.55, 0.3
@@ -37,27 +37,27 @@ def find_faces(result: Saliency) -> list[Face]:
     if result._faces is None or result._faces.max() <= SURE:
         return []
     chances, shares = resize(result._faces, result.grid.shape), interest(result)
-    _, labels, parts, _ = cv2.connectedComponentsWithStats((chances > _RIM).astype(np.uint8))
-    cell = np.tile(np.divide(result.frame_size, shares.shape[::-1]), 2)
-    return [
-        Face(tuple(cell * (x, y, x + across, y + down)), float(shares[labels == label].sum()))
-        for label in np.unique(labels[chances > SURE])
-        for x, y, across, down, _ in [parts[label]]
-    ]
+    (width, height), (rows, columns), faces = result.frame_size, shares.shape, []
+    for left, top, right, bottom in connected_cells(chances, _RIM)[:, 2:].astype(int).tolist():
+        if chances[top:bottom, left:right].max() > SURE:
+            across, down = width / columns, height / rows
+            edges = left * across, top * down, right * across, bottom * down
+            faces.append(Face(edges, float(shares[top:bottom, left:right].sum())))
+    return faces
 
 
 def portrayal(faces: list[Face], across: Leeway, down: Leeway, manners: Manners) -> Matrix:
     """For each place down and across: the worth of faces shown, less the cost of those cut."""
-    table = np.zeros((len(down.middles), len(across.middles)), np.float32)
-    for (left, top, right, bottom), share in faces:
-        shown = np.outer(_shown(top, bottom, down), _shown(left, right, across))
-        cut = np.minimum(np.minimum(shown, 1 - shown) / _NICK, 1)
-        table += (share + manners.anyone) * (manners.shown * shown - manners.cut * cut)
-    return table
+    if not faces:
+        return np.zeros((len(down.middles), len(across.middles)))
+    left, top, right, bottom, shares = np.array([(*edges, share) for edges, share in faces]).T
+    shown = _shown(top, bottom, down)[:, None] * _shown(left, right, across)
+    cut = np.minimum(np.minimum(shown, 1 - shown) / _NICK, 1)
+    return (manners.shown * shown - manners.cut * cut) @ (shares + manners.anyone)
 
 
-def _shown(first: float, last: float, leeway: Leeway) -> Matrix:
-    """The share of a span in each place of the window, out of as much as could be."""
-    middles, half = leeway.middles, leeway.window / 2
-    lengths = (np.minimum(middles + half, last) - np.maximum(middles - half, first)).clip(0)
-    return lengths / (lengths.max() or 1)
+def _shown(firsts: Matrix, lasts: Matrix, leeway: Leeway) -> Matrix:
+    """For each place of the window, the share of each span in it, out of as much as could be."""
+    middles, half = leeway.middles[:, None], leeway.window / 2
+    lengths = np.maximum(np.minimum(middles + half, lasts) - np.maximum(middles - half, firsts), 0)
+    return lengths / np.maximum(lengths.max(0), 1e-9)
