@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numba import typeof, types
 from numba.core import cgutils
+from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
 from quatsal.kernels.simd import intrinsic
@@ -36,9 +37,10 @@ class Direct:
         kinds = [typeof(argument) for argument in arguments]
         for index in self._strided:
             kinds[index] = kinds[index].copy(layout="A", readonly=True)
-        call = self._kernel.compile(tuple(kinds))
-        form = self._kernel.overloads[tuple(kinds)]
-        self.address = form.library.get_pointer_to_function(form.fndesc.llvm_func_name)
+        with global_compiler_lock:  # No other thread may be adding code while this is looked up.
+            call = self._kernel.compile(tuple(kinds))
+            form = self._kernel.overloads[tuple(kinds)]
+            self.address = form.library.get_pointer_to_function(form.fndesc.llvm_func_name)
         self.call = call
         return call(*arguments)
 
