@@ -38,16 +38,16 @@ def calm(tracks: list[Track]) -> tuple[float, float]:
 
 
 def hevc(folds: Sequence[Path]) -> Iterator[Figure]:
-    (chosen, held_out), fixations = footage.halves(), footage.fixations()
+    (these, those), fixations = footage.halves(), footage.fixations()
     tracks, kept = {}, {}
-    for clip in chosen + held_out:
+    for clip in these + those:
         played = list(frames(path := footage.HEVC / f"{clip}.avi"))
         for name, robot in ROBOTS.items():
             with unseen(path, folds):
                 tracks[name, clip] = track = Track.of(robot(), played)
             kept[name, clip] = 100 * track.gaze_in_view(fixations[clip], size_of(played[0][0]))
     for name in ROBOTS:
-        parts = chosen + held_out, chosen, held_out
+        parts = these + those, these, those
         gazes = [np.mean([kept[name, clip] for clip in part]) for part in parts]
         saccades, moves = zip(
             *(calm([tracks[name, c] for c in part]) for part in parts), strict=True
@@ -57,7 +57,7 @@ def hevc(folds: Sequence[Path]) -> Iterator[Figure]:
             ("saccades", saccades, "a minute", {"at_most": 12 if name == "Following" else None}),
             ("moves of any kind", moves, "a minute", {}),
         ):
-            note = f"{first:.1f} where constants were chosen, {second:.1f} on the other half"
+            note = f"{first:.1f} on every second scene, {second:.1f} on the others"
             yield Figure(f"{name}: {what}", whole, unit, note=note, **target)
 
 

@@ -21,7 +21,7 @@ _PAUSE, _STILL = 0.3, 0.02
 
 
 def halves() -> tuple[list[str], list[str]]:
-    """Every second HEVC scene by name, on which constants are chosen, and the others."""
+    """Every second HEVC scene by name, and the others."""
     clips = sorted(path.stem for path in HEVC.glob("*.avi"))
     chosen = [clip for clip in clips if clip not in _SAME_SCENE][::2]
     first = [clip for clip in clips if _SAME_SCENE.get(clip, clip) in chosen]

@@ -70,9 +70,9 @@ def _leeway(
 
 
 def strongest(shares: Floats) -> Floats:
-    """The same total in each map, moved to its highest peaks."""
-    peaks, cells = shares**3, (-2, -1)
-    return peaks * (shares.sum(cells, keepdims=True) / peaks.sum(cells, keepdims=True))
+    """The same total, moved to the map's highest peaks."""
+    peaks = shares**3
+    return peaks * (shares.sum() / peaks.sum())
 
 
 def looks(result: Saliency) -> Floats:

@@ -15,6 +15,9 @@ from quatsal.kernels.simd import at, load, maximum, minimum, store
 
 _RUN = 16
 
+Plain = tuple[Banded, Banded, int]
+"""A `Filter` as a plain tuple, which numba takes faster."""
+
 
 class Filter(NamedTuple):
     """A separable filter, ready for `convolve`."""
@@ -36,6 +39,12 @@ def convolve(down: Banded, across: Banded, rows: int, plane: Floats) -> Floats:
     out = scratch(rows, columns)
     separable(plane, down, across, scratch(len(plane), columns), out)
     return out
+
+
+@kernel
+def filtered(by: Plain, plane: Floats) -> Floats:
+    """`convolve`, in kernels."""
+    return convolve(by[0], by[1], by[2], window(plane, (0, 0), plane.shape))
 
 
 @lru_cache(32)

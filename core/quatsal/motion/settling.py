@@ -22,7 +22,7 @@ _FLASH = 0.05
 def _settle(news: int, motion: Floats, how: int, step: Floats, standard: Floats, past: Past) -> int:
     """Turn the `UNSETTLED` news of the latest frame into `MOVING` or `CUT`, and mend `motion`.
 
-    `standard` has the past's lumas on the standard grid. `step` counts only if it is `GIVEN`.
+    `standard` has the past's lumas on the standard grid. `step` is no step unless it is `GIVEN`.
     """
     streams, times, poses, lumas = past
     stream = streams[0]
@@ -57,7 +57,7 @@ def _is_cut(how: int, step: Floats, standard: Floats, past: Past) -> bool:
     rows, columns = shape = lumas.shape[1:]
     if how >= STILL:
         change, still = scratch(rows, columns), scratch(3, 3)
-        divide(step, step, still)
+        divide(step, step, still)  # the identity
         fill_change(rows, columns, lumas[now], step, lumas[previous], still, 0.0, 0.0, change)
         changed = 0
         for i in range(change.size):

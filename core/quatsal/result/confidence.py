@@ -7,7 +7,6 @@ noise, range and brightness.
 
 from functools import cache
 from math import sqrt
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from quatsal.arrays import Floats, Shape
 from quatsal.image.color import YUV
 from quatsal.kernels.jit import in_place, kernel
 from quatsal.kernels.planes import recombine, summarize
-from quatsal.kernels.resample import Filter, convolve, gaussian_matrix, on_standard_grid
+from quatsal.kernels.resample import Filter, Plain, filtered, gaussian_matrix, on_standard_grid
 from quatsal.kernels.simd import at
 
 _SIGMAS = 0.8, 2.5
@@ -41,25 +40,25 @@ def confidence(rgb: Floats) -> float:
 
 
 @cache
-def _blurs(shape: Shape) -> tuple[Any, ...]:
-    """The fine and the coarse `Filter`, less the margin. numba takes plain tuples faster."""
+def _blurs(shape: Shape) -> tuple[Plain, Plain]:
+    """The fine and the coarse `Filter`, less the margin."""
     fine, coarse = (
         Filter.of(*(gaussian_matrix(n, sigma, extend=True)[_MARGIN:-_MARGIN] for n in shape))
         for sigma in _SIGMAS
     )
-    return tuple(fine), tuple(coarse)
+    return fine[:], coarse[:]
 
 
 @kernel
-def _evidence(rgb: Floats, to_yuv: Floats, fine_blur: Any, coarse_blur: Any) -> float:
+def _evidence(rgb: Floats, to_yuv: Floats, fine_blur: Plain, coarse_blur: Plain) -> float:
     """The largest contrast over what it must beat. It stops as soon as that is `_SURE`."""
     yuv = np.empty(rgb.shape, np.float32)
     recombine(rgb, to_yuv, yuv)
     columns = rgb.shape[2] - 2 * _MARGIN
     best = blotches = 0.0
     for channel in range(3):
-        fine = convolve(fine_blur[0], fine_blur[1], fine_blur[2], yuv[channel])
-        coarse = convolve(coarse_blur[0], coarse_blur[1], coarse_blur[2], yuv[channel])
+        fine = filtered(fine_blur, yuv[channel])
+        coarse = filtered(coarse_blur, yuv[channel])
         low, high, mean = summarize(fine, columns)
         blotches = blotches if channel else min(_OF_BRIGHTNESS * float(mean), _BLOTCHES)
         fine -= coarse

@@ -3,12 +3,11 @@
 import numpy as np
 
 from quatsal.arrays import Floats
-from quatsal.kernels.banded import Banded
 from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, kernel
 from quatsal.kernels.matrix import window
 from quatsal.kernels.planes import FLAT, stretch
-from quatsal.kernels.resample import convolve
+from quatsal.kernels.resample import Plain, filtered
 from quatsal.kernels.simd import at, lane, load, store
 
 _ROUNDING = np.float32(1e-5)
@@ -17,9 +16,7 @@ _CLEAR_STEP, _RIM, _FINEST = np.float32(0.25), 4, 64 * 48
 
 
 @kernel
-def _finish(
-    rgb: Floats, raw: Floats, out: Floats, blur: tuple[Banded, Banded, int]
-) -> tuple[float, bool]:
+def _finish(rgb: Floats, raw: Floats, out: Floats, blur: Plain) -> tuple[float, bool]:
     """Smooth and stretch. Gives the map's strength, and whether the frame clearly shows something.
 
     Flatness comes first, as smoothing would darken a flat map's edges. `out` may be `raw`.
@@ -31,7 +28,7 @@ def _finish(
         for i in range(out.size):
             store(out, i, 0)
         return 0.0, False
-    return stretch(convolve(blur[0], blur[1], blur[2], raw), out), clear
+    return stretch(filtered(blur, raw), out), clear
 
 
 FINISH = Direct(_finish, strided=(1,))

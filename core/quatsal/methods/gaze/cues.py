@@ -17,10 +17,10 @@ from quatsal.kernels.direct import Direct
 from quatsal.kernels.elementary import log
 from quatsal.kernels.jit import in_place, kernel
 from quatsal.kernels.matrix import scratch
-from quatsal.kernels.resample import area_mean
+from quatsal.kernels.resample import Plain, area_mean, filtered
 from quatsal.kernels.simd import at, store
 from quatsal.methods.gaze.carrying import Carrier
-from quatsal.methods.gaze.smoothing import Plain, blur, filtered
+from quatsal.methods.gaze.smoothing import blur
 from quatsal.motion.channel import NOISE
 
 # A look's maps, which are also the first cues. After the chance of a face come the logs of the

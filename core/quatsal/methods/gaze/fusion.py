@@ -11,12 +11,12 @@ from quatsal.kernels.direct import Direct
 from quatsal.kernels.elementary import exp
 from quatsal.kernels.jit import kernel
 from quatsal.kernels.planes import summarize
-from quatsal.kernels.resample import resize
+from quatsal.kernels.resample import Plain, filtered, resize
 from quatsal.kernels.simd import at, store
 from quatsal.methods.gaze.cues import FACE, MOVING, Cues, Recollection
 from quatsal.methods.gaze.layers import INPUT
 from quatsal.methods.gaze.network import Network, Weights, fitted
-from quatsal.methods.gaze.smoothing import Plain, blur, doubling, filtered
+from quatsal.methods.gaze.smoothing import blur, doubling
 from quatsal.methods.spectral.cosine import Qdct
 from quatsal.settings import Settings
 

@@ -3,13 +3,7 @@
 import numpy as np
 
 from quatsal.arrays import Floats, Matrix, Shape
-from quatsal.kernels.banded import Banded
-from quatsal.kernels.jit import kernel
-from quatsal.kernels.matrix import window
-from quatsal.kernels.resample import Filter, convolve, gaussian_matrix
-
-Plain = tuple[Banded, Banded, int]
-"""A `Filter`, as a kernel takes it."""
+from quatsal.kernels.resample import Filter, Plain, convolve, gaussian_matrix
 
 
 class Resampling:
@@ -44,9 +38,3 @@ def doubling(shape: Shape) -> Resampling:
         return weights
 
     return Resampling(*map(matrix, shape))
-
-
-@kernel
-def filtered(by: Plain, plane: Floats) -> Floats:
-    """A `Resampling`, in kernels. The result's rows are padded."""
-    return convolve(by[0], by[1], by[2], window(plane, (0, 0), plane.shape))
