@@ -11,7 +11,6 @@ import numpy as np
 from benchmarks.figures import Figure, show
 from quatsal import Detector, open_source
 from quatsal.image.shrink import shrink
-from quatsal.methods.gaze.layers import INPUT
 from quatsal.methods.gaze.network import WEIGHTS, Network, fitted
 from quatsal_app.bench.rivals import RATE, opencv_peer
 from quatsal_app.bench.timing import as_a_camera, interleave
@@ -35,13 +34,16 @@ def streaming(frames: list[np.ndarray], **settings: object) -> Callable[[int], o
 def measure() -> list[Figure]:
     clips = {title: footage(name) for title, name in CLIPS.items()}
     frames, detector = clips["a conversation"], Detector(algorithm="gaze")
-    network, rgb = Network(INPUT, fitted()), shrink(frames[0], INPUT)
+    network, rgb = Network((224, 304), fitted()), shrink(frames[0], (224, 304))
     calls = {title: streaming(clip) for title, clip in clips.items()} | {
         "a still": lambda n: detector(frames[n % len(frames)]),
         "the network alone": lambda _: network(rgb),
         "the conversation at 1920x1080": streaming(footage("FourPeople", (1920, 1080))),
         "the conversation at scales 1,2": streaming(frames, scales=(1, 2)),
     }
+    for call in calls.values():  # Some kernels are compiled only once the picture has moved.
+        for n in range(-RATE, 0):
+            call(n)
     if peer := opencv_peer():
         calls["OpenCV"] = lambda n: peer(frames[n % len(frames)])
     took = {title: 1e3 * seconds for title, seconds in interleave(calls, 500).items()}

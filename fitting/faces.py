@@ -93,9 +93,9 @@ def fit_faces(arrays: dict[str, np.ndarray], seed: int) -> dict[str, np.ndarray]
     for _ in track(range(STEPS), "Fitting faces"):
         batch, seen = draw_batch(lessons, BATCH, random), {name: [] for name in read}
         for picture in batch.pictures.contiguous().numpy():
-            network(picture)
+            network.run(picture)
             for name, planes in seen.items():
-                planes.append(network.planes[name].copy())
+                planes.append(network.planes(name, named[name].channels))
         trunk = {name: torch.tensor(np.stack(planes)) for name, planes in seen.items()}
         x = trunk[FACES[0].source]
         for block in blocks:

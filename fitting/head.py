@@ -27,7 +27,9 @@ from quatsal.motion.history import History
 
 GRID = ROWS, COLS = 48, 64
 HIDDEN, STEPS, BATCH = 15, 1200, 32
-NSS_WEIGHT, AUC_WEIGHT, DECAY = 1.0, 15.0, 0.3
+NSS_WEIGHT, AUC_WEIGHT, DECAY = 1.0, 30.0, 0.3
+JITTER = 0.3
+"""Each frame's cues are offset by about so many deviations, as other footage has other levels."""
 ON_A_CLIP, ON_A_STILL = 4.0, 3.0
 """The likelihood's weight on staged clips, which the other two measures leave out."""
 ON_PHOTOGRAPHS, ON_PLAIN_GROUNDS, ON_A_CALM_CLIP, STAGED_SHARE = 150, 30, 10, 0.1
@@ -46,13 +48,13 @@ def record(frames: Iterable[tuple[Frame, np.ndarray]], model: Gaze, weight: floa
     """Play a clip to the model, and keep the frames that have gaze."""
     history, memory, kept = History(), None, []
     for frame, points in frames:
-        model.look = partial(shrink, frame.picture)
+        model.look, model.aspect = partial(shrink, frame.picture), frame.size[0] / frame.size[1]
         rgb = model.look(GRID)
         motion = history.advance(rgb, frame.time, frame.size, None, stabilize=True)
         moment = Moment(frame.time, motion, history.cut)
         _, cues, memory = model.observe(rgb, moment, None if history.cut else memory)
         if len(points):
-            kept.append((cues, _spread(points), [weight]))
+            kept.append((cues.reshape(COUNT, -1), _spread(points), [weight]))
     return Footage(*(torch.tensor(np.stack(part)).float() for part in zip(*kept, strict=True)))
 
 
@@ -76,7 +78,7 @@ class Head(nn.Module):
         nn.init.zeros_(self.out.weight)
 
     def forward(self, cues: Tensor) -> Tensor:
-        x = (cues.mT - self.mean) / self.spread
+        x = (cues.mT - self.mean) / self.spread + JITTER * torch.randn(len(cues), 1, COUNT)
         logs = self.out(torch.cat([self.hidden(x).relu(), x], 2)).view(-1, 1, ROWS // 2, COLS // 2)
         return functional.interpolate(logs, scale_factor=2, mode="bicubic").flatten(1)
 

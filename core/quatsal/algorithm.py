@@ -44,6 +44,9 @@ class Algorithm(ABC):
     look: Callable[[Shape], Floats]
     """During a call, gives the same picture's (3, *shape) planes at any other size."""
 
+    aspect: float
+    """During a call, the picture's width over its height."""
+
     kernel: Bound | None = None
     """If the whole of a call is one kernel of `rgb`, `motion` (empty for None) and an output of
     `shape`, that kernel. A frame then needs no Python between its steps."""

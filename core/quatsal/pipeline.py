@@ -1,6 +1,5 @@
 """What a detector plans once for its settings: the algorithm at each scale, and the smoothing."""
 
-from collections.abc import Callable
 from pkgutil import resolve_name
 
 import numpy as np
@@ -90,7 +89,7 @@ class Pipeline:
             raw = first(rgb, weighed)
         else:
             moment = Moment(time or 0.0, weighed, cut)
-            raw = self._combine(shrunk, history, moment, lambda at: shrink(pixels, at, order))
+            raw = self._combine(pixels, order, shrunk, history, moment)
         grid = np.empty(shape, np.float32)
         strength, clear = self.finish(rgb, raw, grid)
         scale = None if first.scale is None else area_mean(first.scale, shape) * max(size)
@@ -101,16 +100,18 @@ class Pipeline:
 
     def _combine(
         self,
+        pixels: Pixels | YuvImage,
+        order: str,
         shrunk: dict[Shape, Floats],
         history: History | None,
         moment: Moment,
-        look: Callable[[Shape], Floats],
     ) -> Floats:
         """Run the algorithm at each scale, and add up the maps on the grid."""
         maps, (time, motion, cut) = [], moment
         for index, algorithm in enumerate(self._algorithms):
             shape = algorithm.shape
-            rgb, algorithm.look = shrunk[shape], look
+            rgb, algorithm.aspect = shrunk[shape], pixels.shape[1] / pixels.shape[0]
+            algorithm.look = lambda at: shrink(pixels, at, order)
             if history is None:
                 raw = algorithm(rgb, None)
             else:

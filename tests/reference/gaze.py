@@ -90,8 +90,15 @@ def doubled(plane):
     return plane
 
 
+def onto(planes, shape):
+    """Area means, by way of a grid that both sizes divide."""
+    (rows, cols), lead = planes.shape[-2:], planes.shape[:-2]
+    down = planes.repeat(shape[0], -2).reshape(*lead, shape[0], rows, cols).mean(-2)
+    return down.repeat(shape[1], -1).reshape(*lead, *shape, cols).mean(-1)
+
+
 def qdct(rgb, motion):
-    colors = np.tensordot(YUV * [[0.2], [1], [1]], pool(rgb, 4), 1)
+    colors = np.tensordot(YUV * [[0.2], [1], [1]], rgb, 1)
     spectrum = fft.dctn([motion, *colors], axes=(1, 2), norm="ortho")
     signs = spectrum / np.linalg.norm(spectrum, axis=0)
     return (fft.idctn(signs, axes=(1, 2), norm="ortho") ** 2).sum(0) + 1e-4
@@ -103,10 +110,11 @@ def finish(logs, spectral):
     return fused + 8 * lone**2 * fused.mean() * peak / peak.max()
 
 
-def still(rgb):
-    """The raw map, at a quarter of the size of `rgb`."""
-    spectral = qdct(rgb, 0 * pool(rgb[0], 4))
-    return finish(network(rgb)[0] + 0.2 * np.log(pool(smooth(spectral, 1.5), 2)), spectral)
+def still(rgb, detail):
+    """The raw map, at the size of `rgb`. The network sees `detail`."""
+    spectral = qdct(rgb, 0 * rgb[0])
+    surprise = np.log(pool(smooth(spectral, 1.5), 2))
+    return finish(onto(network(detail)[0], surprise.shape) + 0.2 * surprise, spectral)
 
 
 def carry(then, now, maps):
@@ -131,24 +139,24 @@ def carry(then, now, maps):
 
 
 def stream(frames):
-    """The raw maps of (time, rgb, motion) frames, the first of which is at time 0."""
+    """The raw maps of (time, rgb, detail, motion) frames, the first of which is at time 0."""
     arrays, before, looked, seen, kept, averages, scenery = stored(), 0, 0, None, None, 0, 0
 
     def shares(spans, step, time):
         return np.maximum(1 - np.exp(-step / np.array(spans)), step / time)[:, None, None]
 
-    for time, rgb, motion in frames:
-        due = seen is None
+    for time, rgb, detail, motion in frames:
+        due, small = seen is None, pool(rgb, 2)
         if not due:
-            maps, unexplained = carry(pool(seen, 8), pool(rgb, 8), kept)
+            maps, unexplained = carry(seen[0], small, kept)
             novelty = relu(unexplained - 4 * maps[5] - 0.08)
-            due = time - looked > (0.148 if novelty.any() else 0.298)
+            due = time - looked > (0.148 if novelty.max() > 2 * maps[5].mean() else 0.298)
         if due:
-            *both, faces = network(rgb)
+            *both, faces = onto(network(detail), small.shape[1:])
             both = np.exp(both)
             means = np.array([both[1]] * 2 + [0 * both[1]] * 4)
             if time:
-                fine = pool(relu(abs(rgb[1] - seen[1]) - 0.02), 8)
+                fine = onto(relu(abs(detail[1] - seen[1]) - 0.02), faces.shape)
                 means[2:] = [
                     smooth(c, 0.7) for c in (relu(unexplained - 0.02), fine, fine, novelty)
                 ]
@@ -157,12 +165,16 @@ def stream(frames):
                     means - old
                 )
             logs = np.log(np.array([*both, smooth(both[1], 2.5), *means[:2]]) + np.exp(-8))
-            looked, seen, maps = time, rgb, np.concatenate([logs, means[2:], [faces]])
+            looked, seen, maps = (
+                time,
+                (small, detail[1]),
+                np.concatenate([logs, means[2:], [faces]]),
+            )
             kept = maps
         blurred = np.array([pool(smooth(motion, sigma), 2) for sigma in (1.5, 5)] * 2)
         share = shares([0.5, 0.5, 2, 2], time - before, time) if time else 1
-        scenery += (shares([2], time - before, time) if time else 1) * (pool(rgb, 8) - scenery)
-        strange = np.log1p(smooth(abs(pool(rgb, 8) - scenery).mean(0), 0.7) / 0.1)
+        scenery += (shares([2], time - before, time) if time else 1) * (small - scenery)
+        strange = np.log1p(smooth(abs(small - scenery).mean(0), 0.7) / 0.1)
         averages, before = averages + share * (blurred - averages), time
         moving = np.concatenate([maps[5:9], blurred[:2], averages])
         overall = [np.full_like(plane, plane.mean()) for plane in moving[::2]]
@@ -174,6 +186,8 @@ def stream(frames):
             *np.log1p(np.array([*moving, *overall]) / 0.004),
             strange,
             surprise,
+            np.log(maps[9] + 0.01),
+            ndimage.correlate1d(maps[1], [-1, 0, 1], 0, mode="nearest"),
         ]
         hidden = np.tensordot(arrays["head.hidden"], cues, 1).clip(arrays["head.floors"][..., None])
         yield finish(np.tensordot(arrays["head.out"], hidden, 1), spectral)

@@ -5,7 +5,7 @@ from numpy import float32 as f32
 from quatsal.arrays import Floats
 from quatsal.image.pixels import ROUNDING, Pixels
 from quatsal.kernels.jit import in_place, inline, kernel
-from quatsal.kernels.lanes import floor, lane_sum, magnitude, numbered, paired, unpaired
+from quatsal.kernels.lanes import lane_sum, load_columns, magnitude, paired, unpaired
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.simd import (
     at,
@@ -16,13 +16,12 @@ from quatsal.kernels.simd import (
     prefetch,
     splat,
     store,
-    sum_groups,
 )
 
 STRIP = 64
 """Elements of a row that are read at once, so the shortest row."""
 WIDE = 16
-"""Elements of a line that are weighed at once, so the furthest that pixels may be apart."""
+"""Elements of a row that are added at once as floats, and the furthest that pixels may be apart."""
 
 _MOST_WHOLE_ROWS = 257
 """The sum of so many bytes still fits in two."""
@@ -32,21 +31,20 @@ _PREFETCH_BYTES, _SECOND_CHANCE = 12_000, 8192
 
 
 @kernel
-def sum_cells(
-    pixels: Pixels, out: Floats, pixel: tuple[int, ...], white: int | None, backwards: int
-) -> bool:
+def sum_cells(pixels: Pixels, out: Floats, white: int | None, backwards: int) -> bool:
     """Sum each band of rows into a line, then each four lines into cells.
 
-    A pixel's channels are adjacent, and pixels are ``len(pixel)`` apart. `white` is None for
-    floats. Returns whether any float that it met was NaN or out of range.
+    A pixel's channels are adjacent. `white` is None for floats. Returns whether any float that it
+    met was NaN or out of range.
     """
     (height, width, channels), (planes, rows, columns) = pixels.shape, out.shape
-    run = (width - 1) * len(pixel) + channels
-    lines, cells = scratch(4, (run // STRIP + 3) * STRIP - WIDE), scratch(4, 4 * columns)
+    step = pixels.strides[1] // pixels.itemsize
+    run = (width - 1) * step + channels
+    lines, cells = scratch(4, (run // STRIP + 3) * STRIP - WIDE), scratch(8, 4 * columns + 8)
     row_bytes, at_once = run * pixels.itemsize, _MOST_WHOLE_ROWS
     if height * row_bytes > rows * _LARGE_BAND_BYTES:
         at_once = minimum(_BATCH_BYTES // row_bytes + 1, at_once)
-    gain = f32(rows / (height * width * (1 if white is None else white)))
+    gain = f32(rows * columns / (height * width * (1 if white is None else white)))
     floating, suspect = white is None, False
     for top in range(0, rows, 4):
         for band in range(4):
@@ -65,11 +63,12 @@ def sum_cells(
                 if not first <= row < first + whole:
                     share = (minimum(stop, (row + 1) * rows) - maximum(start, row * rows)) / rows
                     suspect |= _add_row(pixels, run, row, whole, f32(share), lines, line) & floating
-        _sum_columns(lines, width, pixel, cells)
+        _sum_columns(lines, width, step, cells)
+        count = minimum(rows - top, 4) * columns
         for channel in range(planes):
             start = ((planes - 1 - channel if backwards else channel) * rows + top) * columns
-            for i in range(minimum(rows - top, 4) * columns):
-                value = at(cells, 4 * i + channel) * gain
+            for i in range(count):
+                value = at(cells, (4 + channel) * cells.shape[1] + i) * gain
                 store(out, start + i, value)
                 suspect |= floating & (value != value)
     return suspect
@@ -136,31 +135,39 @@ def _add_row(
 
 
 @in_place
-def _sum_columns(lines: Floats, width: int, pixel: tuple[int, ...], cells: Floats) -> None:
-    """Weigh a few pixels at a time by how much of each the cell covers.
+def _sum_columns(lines: Floats, width: int, step: int, cells: Floats) -> None:
+    """Weigh each pixel by how much of it the cell covers, and then part the channels.
 
-    Lengths are in 1/columns of a pixel, so that they are whole numbers.
+    The upper half of `cells` gets four values a cell, and the lower a channel a row. Lengths are in
+    1/columns of a pixel, so that they are whole numbers.
     """
-    step, columns = len(pixel), cells.shape[1] // 4
-    starts = floor((numbered(WIDE) + 0.5) / step) * columns
-    first = covered = 0
+    pitch, columns = lines.shape[1], cells.shape[1] // 4 - 2
+    index, left, each = 0, columns, f32(1 / columns)
     for x in range(columns):
-        c0 = c1 = c2 = c3 = splat(0, WIDE)
-        index, start = first * step, -covered
-        while start < width:
-            weights = splat(columns, WIDE)
-            if start < 0 or start + WIDE // step * columns > width:
-                left = starts + start
-                weights = maximum(minimum(left + columns, width) - maximum(left, 0), 0)
-            c0 += load(lines, (0, index), WIDE) * weights
-            c1 += load(lines, (1, index), WIDE) * weights
-            c2 += load(lines, (2, index), WIDE) * weights
-            c3 += load(lines, (3, index), WIDE) * weights
-            index, start = index + WIDE // step * step, start + WIDE // step * columns
-        store(cells, (0, 4 * x), sum_groups(c0, pixel))
-        store(cells, (1, 4 * x), sum_groups(c1, pixel))
-        store(cells, (2, 4 * x), sum_groups(c2, pixel))
-        store(cells, (3, 4 * x), sum_groups(c3, pixel))
-        first, covered = first + width // columns, covered + width % columns
-        if covered >= columns:
-            first, covered = first + 1, covered - columns
+        c0 = c1 = c2 = c3 = splat(0, 4)
+        wanted = width
+        while wanted:
+            part = minimum(wanted, left)
+            share = f32(part) * each
+            c0 += load(lines, index, 4) * share
+            c1 += load(lines, index + pitch, 4) * share
+            c2 += load(lines, index + 2 * pitch, 4) * share
+            c3 += load(lines, index + 3 * pitch, 4) * share
+            wanted, left = wanted - part, left - part
+            if not left:
+                index, left = index + step, columns
+                while wanted >= columns:
+                    c0 += load(lines, index, 4)
+                    c1 += load(lines, index + pitch, 4)
+                    c2 += load(lines, index + 2 * pitch, 4)
+                    c3 += load(lines, index + 3 * pitch, 4)
+                    wanted, index = wanted - columns, index + step
+        store(cells, 4 * x, c0)
+        store(cells, 4 * (x + columns), c1)
+        store(cells, 4 * (x + 2 * columns), c2)
+        store(cells, 4 * (x + 3 * columns), c3)
+    for i in range(0, 4 * columns, 8):
+        first, second, third, _ = load_columns(cells, 4 * i, 4)
+        store(cells, (4, i), first)
+        store(cells, (5, i), second)
+        store(cells, (6, i), third)

@@ -12,14 +12,11 @@ from quatsal.kernels.planes import recombine
 from quatsal.kernels.simd import at, store
 
 _FORMS = {
-    (dtype.itemsize, step * dtype.itemsize): [
-        Bound(direct, (0,) * step, white if white > 1 else None, backwards) for backwards in (0, 1)
-    ]
+    dtype.itemsize: [Bound(direct, white if white > 1 else None, backwards) for backwards in (0, 1)]
     for dtype, white in WHITE.items()
-    for step in range(1, WIDE + 1)
     for direct in [Direct(sum_cells, strided=(0,))]
 }
-"""The kernel's form for each size of an element and distance between pixels, in bytes."""
+"""The kernel's form for each size of an element, in bytes."""
 
 
 def shrink(image: Pixels | YuvImage, shape: Shape, order: str = "bgr") -> Floats:
@@ -57,15 +54,14 @@ def shrinker(pixels: Pixels, backwards: bool) -> Bound | None:
     """The kernel that takes `pixels` and an output, if it can read them as they lie."""
     (_, columns, channels), (down, across, deep) = pixels.shape, pixels.strides
     size = pixels.itemsize
-    forms = _FORMS.get((size, across))
     if (
-        forms
+        across <= WIDE * size
         and (deep == size or channels == 1)
         and down >= across >= channels * size
         and (columns - 1) * across + channels * size >= STRIP * size
-        and not down % size
+        and not (down % size or across % size)
     ):
-        return forms[backwards]
+        return _FORMS[size][backwards]
     return None
 
 

@@ -1,5 +1,6 @@
 """More for the vectors of `simd`: functions, sums across lanes, and shuffles."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -19,8 +20,8 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(function, arguments, fastmath=("reassoc", "nsz"))
 
 
-def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(left, right, ir.VectorType(_INT32, len(order))(order))
+def shuffle(builder: Any, left: Any, right: Any, order: Sequence[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.VectorType(_INT32, len(order))(list(order)))
 
 
 @intrinsic
@@ -117,7 +118,7 @@ def unpaired(typing: Any, both: Any, odd: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         carried = builder.shl(args[1], args[1].type(odd.dtype.bitwidth // 2))
         order = [lane + side for lane in range(odd.lanes) for side in (0, odd.lanes)]
-        return _shuffle(builder, builder.sub(args[0], carried), args[1], order)
+        return shuffle(builder, builder.sub(args[0], carried), args[1], order)
 
     return Vector(odd.dtype, 2 * odd.lanes)(both, odd), generate
 
@@ -133,14 +134,14 @@ def load_columns(typing: Any, array: Any, start: Any, pitch: Any) -> Any:
         places = (builder.gep(data, [builder.mul(args[2], args[2].type(i))]) for i in range(8))
         rows = [builder.load(builder.bitcast(place, pointer), align=4) for place in places]
         # Two 4x4 transposes side by side, so that no shuffle crosses the middle of a register.
-        a, b, c, d = (_shuffle(builder, rows[i], rows[i + 4], list(range(8))) for i in range(4))
+        a, b, c, d = (shuffle(builder, rows[i], rows[i + 4], list(range(8))) for i in range(4))
         columns = []
         for half in 0, 2:
             zipped = [half + i for i in (0, 8, 1, 9, 4, 12, 5, 13)]
-            upper, lower = _shuffle(builder, a, b, zipped), _shuffle(builder, c, d, zipped)
+            upper, lower = shuffle(builder, a, b, zipped), shuffle(builder, c, d, zipped)
             for pair in 0, 2:
                 order = [pair + i for i in (0, 1, 8, 9, 4, 5, 12, 13)]
-                columns.append(_shuffle(builder, upper, lower, order))
+                columns.append(shuffle(builder, upper, lower, order))
         return context.make_tuple(builder, signature.return_type, columns)
 
     return types.UniTuple(column, 4)(array, types.intp, types.intp), generate

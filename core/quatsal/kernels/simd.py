@@ -16,11 +16,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic as _intrinsic
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-_FEATURES = numba.config.CPU_FEATURES
-if _FEATURES is None:
-    _FEATURES = binding.get_host_cpu_features().flatten()
+FEATURES = numba.config.CPU_FEATURES
+if FEATURES is None:
+    FEATURES = binding.get_host_cpu_features().flatten()
 
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = 16 if "+avx512f" in FEATURES else 8
 """float32 values in a register, or in a pair of NEON's 32 narrow ones."""
 
 _FLAGS = ("contract", "nsz")
@@ -56,8 +56,8 @@ def address_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return cgutils.get_item_pointer(context, builder, kind, array, indices)
 
 
-def _convert(context: Any, builder: Any, value: Any, source: Any, target: Vector) -> Any:
-    """Convert a vector's elements, or spread a scalar. Integers are unsigned; floats truncate."""
+def convert(context: Any, builder: Any, value: Any, source: Any, target: Vector) -> Any:
+    """Convert a vector's elements, or spread a scalar. Floats truncate; only unsigned widen."""
     wanted = context.get_value_type(target)
     if not isinstance(source, Vector):
         scalar = context.cast(builder, value, source, target.dtype)
@@ -72,7 +72,7 @@ def _convert(context: Any, builder: Any, value: Any, source: Any, target: Vector
         case True, False:
             return builder.trunc(builder.fptosi(value, ir.VectorType(_INT32, target.lanes)), wanted)
         case False, True:
-            return builder.uitofp(value, wanted)
+            return (builder.sitofp if source.dtype.signed else builder.uitofp)(value, wanted)
     return (builder.zext if wider else builder.trunc)(value, wanted)
 
 
@@ -103,7 +103,7 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if isinstance(vector, Vector):
-            value = _convert(context, builder, args[2], vector, Vector(array.dtype, vector.lanes))
+            value = convert(context, builder, args[2], vector, Vector(array.dtype, vector.lanes))
         else:
             value = context.cast(builder, args[2], vector, array.dtype)
         address = address_of(context, builder, signature, args)
@@ -132,40 +132,20 @@ def splat(typing: Any, value: Any, lanes: Any) -> Any:
     if not isinstance(lanes, types.IntegerLiteral):
         return None
     vector = Vector(types.float32, lanes.literal_value)
-    return vector(value, lanes), lambda c, b, _, args: _convert(c, b, args[0], value, vector)
+    return vector(value, lanes), lambda c, b, _, args: convert(c, b, args[0], value, vector)
 
 
 @intrinsic
 def cast(typing: Any, vector: Any, dtype: Any) -> Any:
     """``cast(vector, np.float32)``: the same values in another type, or in an array's type."""
     target = Vector(dtype.dtype, vector.lanes)
-    return target(vector, dtype), lambda c, b, _, args: _convert(c, b, args[0], vector, target)
+    return target(vector, dtype), lambda c, b, _, args: convert(c, b, args[0], vector, target)
 
 
 @intrinsic
 def lane(typing: Any, vector: Any, index: Any) -> Any:
     """``lane(vector, index)``: one element."""
     return vector.dtype(vector, types.intp), lambda c, b, _, args: b.extract_element(*args)
-
-
-@intrinsic
-def sum_groups(typing: Any, vector: Any, group: Any) -> Any:
-    """``sum_groups(vector, group)``: add up the whole groups of ``len(group)`` consecutive lanes.
-
-    It gives the first four sums. `group` is a tuple, as its length is known at compile time.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        total, groups = args[0], vector.lanes // len(group)
-        while groups > 1:
-            used, groups = groups * len(group), (groups + 1) // 2
-            upper = [groups * len(group) + i for i in range(vector.lanes)]
-            order = [i if i < used else vector.lanes for i in upper]
-            mask = ir.VectorType(_INT32, vector.lanes)(order)
-            total = builder.fadd(total, builder.shuffle_vector(total, total.type(None), mask))
-        return builder.shuffle_vector(total, total, ir.VectorType(_INT32, 4)([0, 1, 2, 3]))
-
-    return Vector(vector.dtype, 4)(vector, group), generate
 
 
 def _define(function: Any, combine: Callable[[Any, Any, Any, bool], Any]) -> None:
@@ -177,7 +157,7 @@ def _define(function: Any, combine: Callable[[Any, Any, Any, bool], Any]) -> Non
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = signature.return_type
         sides = zip(args, signature.args, strict=True)
-        a, b = (_convert(context, builder, value, kind, vector) for value, kind in sides)
+        a, b = (convert(context, builder, value, kind, vector) for value, kind in sides)
         return combine(builder, a, b, isinstance(vector.dtype, types.Float))
 
     type_callable(function)(lambda context: typer)

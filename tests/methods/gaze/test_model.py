@@ -15,13 +15,20 @@ from tests.reference import gaze as reference
 GAZE = Settings(algorithm="gaze")
 
 
-@pytest.mark.parametrize("grid", [(48, 64), (64, 48)])
-def test_a_still_matches_the_oracle(grid):
+@pytest.mark.parametrize(
+    ("size", "grid", "seen"),
+    [
+        ((640, 480), (48, 64), (224, 304)),
+        ((640, 360), (48, 64), (192, 352)),
+        ((400, 600), (64, 48), (320, 208)),
+    ],
+)
+def test_a_still_matches_the_oracle(size, grid, seen):
     model = Gaze(GAZE, grid)
-    model.look = partial(shrink, displays.texture(1))
-    expected = reference.still(model.look((4 * grid[0], 4 * grid[1])).astype(float))
+    model.look, model.aspect = partial(shrink, displays.texture(1, *size)), size[0] / size[1]
+    expected = reference.still(model.look(grid).astype(float), model.look(seen))
     found = model(model.look(grid), None)
-    np.testing.assert_allclose(found, expected, rtol=0.01, atol=1e-4 * expected.max())
+    np.testing.assert_allclose(found / found.mean(), expected / expected.mean(), 0.08, 0.01)
 
 
 @pytest.mark.parametrize("kind", displays.POP_OUTS)

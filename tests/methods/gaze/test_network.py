@@ -2,41 +2,61 @@ import numpy as np
 import pytest
 
 from quatsal.image.shrink import shrink
-from quatsal.methods.gaze.convolution import convolve, pack, plan_taps
+from quatsal.methods.gaze.convolution import (
+    GROUP,
+    HARDSWISH,
+    LINEAR,
+    RELU,
+    UNIT,
+    convolve,
+    pack,
+    plan_taps,
+)
 from quatsal.methods.gaze.network import Network, fitted
 from tests.displays import texture
 from tests.reference import gaze as reference
 
 
 def by_pixel(planes):
-    return planes.reshape(len(planes), -1).T.astype(np.float32, order="C")
+    """Whole numbers as pairs, with room for a whole last group of pixels."""
+    values = np.pad(planes.reshape(len(planes), -1).T, ((0, GROUP), (0, len(planes) % 2)))
+    return values.astype(np.int16, order="C").view(np.int32)
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (2, 10), (7, 5)])
+@pytest.mark.parametrize("shape", [(1, 1), (2, 10), (11, 5)])
 @pytest.mark.parametrize(("size", "stride", "dilation"), [(1, 1, 1), (5, 1, 2), (3, 2, 1)])
 @pytest.mark.parametrize("depthwise", [False, True])
-def test_a_layer_matches_the_oracle(shape, size, stride, dilation, depthwise):
+@pytest.mark.parametrize("activation", [LINEAR, RELU, HARDSWISH])
+def test_a_layer_matches_the_oracle_to_the_last_bit(
+    shape, size, stride, dilation, depthwise, activation
+):
     random = np.random.default_rng(0)
-    source = random.normal(size=(32 if depthwise else 5, shape[0] * stride, shape[1] * stride))
-    weights = random.normal(size=(32, 1 if depthwise else 5, size, size))
-    bias, skip = random.normal(size=32).astype("f4"), random.normal(size=(32, *shape))
-    expected = reference.convolve(source, weights, stride, dilation) + bias[:, None, None] + skip
+    source = random.integers(-32767, 32768, (32 if depthwise else 5, *np.multiply(shape, stride)))
+    weights = random.integers(-127, 128, (32, 1 if depthwise else 5, size, size))
+    # From a small part of the activation's bend to far beyond what fits.
+    scale, bias = np.geomspace(1e-5, 0.02, 32), random.normal(size=32)
+    skip = random.integers(-300, 300, (32, *shape))
+    sums = reference.convolve(source, weights * scale[:, None, None, None], stride, dilation)
+    bend = {LINEAR: np.positive, RELU: reference.relu, HARDSWISH: reference.hardswish}[activation]
+    expected = (UNIT * bend((sums + skip) / UNIT + bias[:, None, None])).clip(-32767, 32767)
 
-    out = np.full((skip[0].size + 1, 32), -1, np.float32)
-    taps = plan_taps(source.shape[1:], shape, size, dilation)
-    convolve(by_pixel(source), taps, pack(weights), bias, by_pixel(skip), 0.0, False, out[:-1])
+    pairs, out = by_pixel(source), by_pixel(0 * skip) - 1
+    taps = plan_taps(source.shape[1:], pairs.shape[1], shape, size, dilation)
+    convolve(pairs, taps, *pack(weights, scale, bias), by_pixel(skip), activation, out)
 
-    np.testing.assert_allclose(out[:-1], by_pixel(expected.clip(0)), atol=1e-4)
+    found = out.view(np.int16)[: skip[0].size].T.reshape(skip.shape)
+    np.testing.assert_allclose(found, expected, atol=0.51)
     assert (out[-1] == -1).all()
 
 
-@pytest.mark.parametrize("shape", [(192, 256), (80, 48), (16, 80)])
-def test_the_network_matches_the_oracle(shape):
+@pytest.mark.parametrize("shape", [(224, 304), (80, 48), (16, 80)])
+def test_the_network_matches_the_oracle_but_for_rounding(shape):
     network = Network(shape, fitted())
     for seed in range(2):
         rgb = shrink(texture(seed), shape)
-        found = [*network(rgb), network.faces()]
-        np.testing.assert_allclose(found, reference.network(rgb), atol=2e-3)
+        errors = network(rgb) - reference.network(rgb)
+        assert np.sqrt(np.mean(errors**2)) < 0.03
+        assert abs(errors).max() < 0.15
 
 
 def test_the_weights_are_small():
@@ -46,4 +66,4 @@ def test_the_weights_are_small():
 @pytest.mark.parametrize("color", [(0, 0, 0), (0.5, 0.5, 0.5), (0.9, 0.3, 0.1)])
 def test_a_plain_picture_has_no_special_place(color):
     rgb = np.ones((3, 96, 128), np.float32) * np.float32(color)[:, None, None]
-    assert abs(Network((96, 128), fitted())(rgb)).max() < 1e-4
+    assert abs(Network((96, 128), fitted())(rgb)[:2]).max() < 1e-4

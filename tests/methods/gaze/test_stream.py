@@ -26,16 +26,20 @@ def miss(result, x, y=335):
     return np.hypot(*np.subtract(result.peaks(1)[0][:2], (x, y)))
 
 
-def test_a_stream_matches_the_oracle():
+def test_a_stream_matches_the_oracle(monkeypatch):
+    # The network's rounding would hide a small slip in what follows it.
+    monkeypatch.setattr(Network, "__call__", lambda _, rgb: np.float32(reference.network(rgb)))
     model, memory, frames, found = Gaze(GAZE, (24, 32)), None, [], []
     for n, time in enumerate([0, 0.1, 0.2, 0.31, 0.4, 0.47, 0.5, 0.6]):
         picture = np.roll(with_disc(scene(1), 100 + 200 * time) if n > 3 else scene(1), 3 * n, 0)
         motion = np.zeros((24, 32), np.float32)
         motion[10:16, 2 * n : 3 * n] = 0.1
-        model.look = partial(shrink, picture)
+        model.look, model.aspect = partial(shrink, picture), 4 / 3
         raw, memory = model.advance(model.look((24, 32)), Moment(time, motion, False), memory)
         found.append(raw)
-        frames.append((time, model.look((96, 128)).astype(float), motion.astype(float)))
+        frames.append(
+            (time, model.look((24, 32)).astype(float), model.look((112, 144)), motion.astype(float))
+        )
     for raw, expected in zip(found, reference.stream(frames), strict=True):
         np.testing.assert_allclose(raw, expected, rtol=0.02, atol=1e-4 * expected.max())
 

@@ -9,11 +9,14 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Shape
-from quatsal.kernels.jit import in_place
-from quatsal.kernels.simd import at, load, minimum, splat, store
+from quatsal.kernels.direct import Bound, Direct
+from quatsal.kernels.jit import in_place, kernel
+from quatsal.kernels.lanes import square_root
+from quatsal.kernels.matrix import scratch
+from quatsal.kernels.simd import at, load, maximum, minimum, splat, store
 
 _REACH = 4
-_MARGIN, _RUN = _REACH + 1, 16
+MARGIN, _RUN = _REACH + 1, 32
 _NOISE = 0.01**2
 """The mean squared difference of cells that are as good as equal."""
 _WINDOW = [(color, 0, 0) for color in range(3)] + [
@@ -22,66 +25,101 @@ _WINDOW = [(color, 0, 0) for color in range(3)] + [
     for sign in (1, -1)
 ]
 """What is compared, as (colour, down, across): the cell, and one colour of each neighbour."""
+_COMPARED = len(_WINDOW)
 
 
 class Carrier:
     """For planes of one `shape`."""
 
     def __init__(self, shape: Shape) -> None:
-        self._shape = rows, cols = shape
-        self._wide = -(-cols // _RUN) * _RUN
-        down, across = (np.arange(-_MARGIN, n + _MARGIN) for n in (rows, self._wide))
-        self._cells = down.clip(0, rows - 1)[:, None] * cols + across.clip(0, cols - 1)
+        self._framed = shape[0] + 2 * MARGIN, -(-shape[1] // _RUN) * _RUN + 2 * MARGIN
+        height, pitch = self._framed
         y, x = np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1].reshape(2, -1)
         near = x * x + y * y <= _REACH**2
-        self._shifts = (y * len(across) + x)[near]
-        self._tolls = (_NOISE * (1 + x * x + y * y))[near].astype(f32)
-        self._window = np.array(_WINDOW) @ (self._cells.size, len(across), 1)
+        tolls = (_NOISE * (1 + x * x + y * y))[near].astype(f32)
+        window = np.array(_WINDOW) @ (height * pitch, pitch, 1)
+        self._rows = shape[0]
+        self.carry = Bound(_CARRY, window, (y * pitch + x)[near], tolls)
+        """``carry(then, now, maps, out, unexplained)``, of which the first three are framed.
+
+        It gives an even number of `maps` of picture `then` as they lie in `now`, and each cell's
+        change that no shift explains.
+        """
 
     def frame(self, planes: Floats) -> Floats:
-        """`planes` with their edges repeated, as `__call__` takes them."""
-        return planes.reshape(len(planes), -1).take(self._cells, 1)
-
-    def __call__(self, then: Floats, now: Floats, maps: Floats) -> tuple[Floats, Floats]:
-        """The `maps` of picture `then` as they lie in `now`, and each cell's unexplained change."""
-        out = np.empty((len(maps) + 1, self._shape[0], self._wide), f32)
-        weights = np.empty((len(self._shifts), _RUN), f32)
-        _carry(then, now, maps, self._window, self._shifts, self._tolls, weights, out)
-        return out[:-1, :, : self._shape[1]], np.sqrt(out[-1, :, : self._shape[1]])
+        """`planes`, halved if they are twice the size, with their edges repeated."""
+        out = np.empty((len(planes), *self._framed), f32)
+        _FRAME.call(planes, planes.shape[1] // self._rows, out)
+        return out
 
 
 @in_place
+def _frame(planes: Floats, step: int, out: Floats) -> None:
+    count, rows, cols = len(planes), planes.shape[1] // step, planes.shape[2] // step
+    for n in range(count):
+        for y in range(out.shape[1]):
+            top = (n * rows + minimum(maximum(y - MARGIN, 0), rows - 1)) * step * step * cols
+            line, below = (n * out.shape[1] + y) * out.shape[2], top + 2 * cols
+            if step == 1:
+                for x in range(cols):
+                    store(out, line + MARGIN + x, at(planes, top + x))
+            else:
+                for x in range(cols):
+                    upper = at(planes, top + 2 * x) + at(planes, top + 2 * x + 1)
+                    lower = at(planes, below + 2 * x) + at(planes, below + 2 * x + 1)
+                    store(out, line + MARGIN + x, (upper + lower) * f32(0.25))
+            for x in range(MARGIN):
+                store(out, line + x, at(out, line + MARGIN))
+            for x in range(MARGIN + cols, out.shape[2]):
+                store(out, line + x, at(out, line + MARGIN + cols - 1))
+
+
+@kernel
 def _carry(
     then: Floats,
     now: Floats,
     maps: Floats,
+    out: Floats,
+    unexplained: Floats,
     window: NDArray[np.intp],
     shifts: NDArray[np.intp],
     tolls: Floats,
-    weights: Floats,
-    out: Floats,
 ) -> None:
     plane, share = now.shape[1] * now.shape[2], f32(1 / len(window))
-    for y in range(out.shape[1]):
-        for x in range(0, out.shape[2], _RUN):
-            here = (y + _MARGIN) * now.shape[2] + x + _MARGIN
+    weights, own = scratch(len(shifts), _RUN), scratch(len(window), _RUN)
+    (rows, cols), done = unexplained.shape, scratch(len(maps) + 1, _RUN)
+    for y in range(rows):
+        for x in range(0, cols, _RUN):
+            here = (y + MARGIN) * now.shape[2] + x + MARGIN
+            for k in range(len(window)):
+                store(own, k * _RUN, load(now, here + at(window, k), _RUN))
             total, least = splat(0, _RUN), splat(1, _RUN)
             for n in range(len(shifts)):
                 cost, there = splat(0, _RUN), here + at(shifts, n)
-                for k in range(len(window)):
-                    step = at(window, k)
-                    difference = load(now, here + step, _RUN) - load(then, there + step, _RUN)
+                for k in range(_COMPARED):
+                    difference = load(own, k * _RUN, _RUN) - load(then, there + at(window, k), _RUN)
                     cost += difference * difference
                 cost = cost * share + at(tolls, n)
                 least, weight = minimum(least, cost), f32(_NOISE) / cost
                 weight *= weight
                 weight *= weight
-                store(weights, (n, 0), weight)
+                store(weights, n * _RUN, weight)
                 total += weight
-            for k in range(len(maps)):
-                value = splat(0, _RUN)
+            for k in range(0, len(maps), 2):
+                first = second = splat(0, _RUN)
                 for n in range(len(shifts)):
-                    there = k * plane + here + at(shifts, n)
-                    value += load(weights, (n, 0), _RUN) * load(maps, there, _RUN)
-                store(out, (k, y, x), value / total)
-            store(out, (len(maps), y, x), least)
+                    weight, there = load(weights, n * _RUN, _RUN), k * plane + here + at(shifts, n)
+                    first += weight * load(maps, there, _RUN)
+                    second += weight * load(maps, there + plane, _RUN)
+                store(done, k * _RUN, first / total)
+                store(done, (k + 1) * _RUN, second / total)
+            store(done, len(maps) * _RUN, square_root(least))
+            start, count = y * cols + x, minimum(_RUN, cols - x)
+            for k in range(len(maps)):
+                for i in range(count):
+                    store(out, k * rows * cols + start + i, at(done, k * _RUN + i))
+            for i in range(count):
+                store(unexplained, start + i, at(done, len(maps) * _RUN + i))
+
+
+_FRAME, _CARRY = Direct(_frame), Direct(_carry)

@@ -1,5 +1,6 @@
 """One layer of the network, on (pixels, channels) arrays whose channels are padded to `BLOCK`.
 
+Values are 16-bit multiples of 1/`UNIT`, in pairs, and weights are bytes, so the sums are exact.
 Where each output pixel reads from is planned as a table, so strides, dilation, enlarging and
 repeated edges all cost nothing here.
 """
@@ -11,18 +12,27 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Shape
-from quatsal.kernels.jit import in_place, inline
-from quatsal.kernels.matrix import aligned
-from quatsal.kernels.simd import at, load, maximum, minimum, store
+from quatsal.kernels.jit import in_place, inline, kernel
+from quatsal.kernels.matrix import aligned, scratch
+from quatsal.kernels.pairs import LIMIT, PAIRS, dot_pairs, from_pairs, to_pairs
+from quatsal.kernels.simd import at, cast, load, maximum, minimum, splat, store
 
 Taps = NDArray[np.int32]
+Pairs = NDArray[np.int32]
 
-BLOCK, GROUP = 16, 6
+BLOCK, GROUP = 2 * PAIRS, 6
 """Channels and pixels computed at once: with their operands, they fill AVX2's 16 registers."""
+_BATCH = 8
+"""Groups that are summed before their activation, which so has the registers to itself."""
+UNIT = 128
+"""So values are clipped at 256, which is twice what photographs reach."""
+LINEAR, RELU, HARDSWISH = range(3)
+_UNPACKED = [*range(0, BLOCK, 2), *range(1, BLOCK, 2)]
+"""A block's channels, in the order of their lanes."""
 
 
-def plan_taps(source: Shape, target: Shape, size: int, dilation: int) -> Taps:
-    """For each pixel of `target`, the size x size pixels of `source` that it reads.
+def plan_taps(source: Shape, pitch: int, target: Shape, size: int, dilation: int) -> Taps:
+    """Where the size x size pixels of `source` start that each `GROUP` of `target` reads.
 
     Beyond a border the edge is repeated. Zeros there would tell the network where the middle is.
     """
@@ -32,70 +42,99 @@ def plan_taps(source: Shape, target: Shape, size: int, dilation: int) -> Taps:
         for before, after in zip(source, target, strict=True)
     )
     rows, cols = rows.clip(0, source[0] - 1), cols.clip(0, source[1] - 1)
-    taps = rows[:, None, :, None] * source[1] + cols[None, :, None, :]
-    return taps.reshape(-1, size * size).astype(np.int32)
+    taps = (rows[:, None, :, None] * source[1] + cols[None, :, None, :]).reshape(-1, size * size)
+    taps = np.pad(taps * pitch, ((0, -len(taps) % GROUP), (0, 0)), "edge")
+    return taps.reshape(-1, GROUP, size * size).swapaxes(1, 2).astype(np.int32, order="C")
 
 
-def pack(weights: Floats) -> Floats:
-    """Lay (outputs, inputs, rows, cols) weights out in the order in which `convolve` reads them."""
-    whole = np.pad(weights, ((0, -len(weights) % BLOCK), (0, 0), (0, 0), (0, 0)))
-    blocks = whole.reshape(len(whole) // BLOCK, BLOCK, weights.shape[1], -1).transpose(0, 3, 2, 1)
-    packed = aligned(*blocks.shape)
-    packed[:] = blocks
-    return packed
+def pack(weights: NDArray[np.int8], scale: Floats, bias: Floats) -> tuple[Pairs, Floats]:
+    """(outputs, inputs, rows, cols) weights, and each output's scale and bias, for `convolve`."""
+
+    def in_blocks(each: np.ndarray) -> np.ndarray:
+        whole = np.concatenate([each, np.zeros((-len(each) % BLOCK, *each.shape[1:]), each.dtype)])
+        return whole.reshape(-1, BLOCK, *each.shape[1:])[:, _UNPACKED]
+
+    outputs, inputs = weights.shape[:2]
+    even = np.zeros((outputs, inputs + inputs % 2, weights[0, 0].size), np.int16)
+    even[:, :inputs] = weights.reshape(outputs, inputs, -1)
+    if inputs == 1:  # Each channel takes its own half of a pair.
+        even[1::2] = even[1::2, ::-1]
+    pairs = in_blocks(even.swapaxes(1, 2).copy().view(np.int32)).transpose(0, 2, 3, 1)
+    packed = aligned(*pairs.shape).view(np.int32)
+    packed[:] = pairs
+    terms = in_blocks(np.column_stack([scale.ravel(), bias * UNIT]))
+    return packed, terms.swapaxes(1, 2).astype(f32, order="C")
+
+
+@kernel
+def convolve(
+    source: Pairs,
+    taps: Taps,
+    weights: Pairs,
+    terms: Floats,
+    skip: Pairs,
+    activation: int,
+    out: Pairs,
+) -> None:
+    """``out = activation(source * weights + bias + skip)``, in whole `GROUP`s of pixels.
+
+    An empty `skip` is left out. Weights with one pair of inputs are depthwise.
+    """
+    sums, floor = scratch(_BATCH * GROUP, BLOCK), f32(0 if activation == RELU else -LIMIT)
+    for first in range(0, len(taps), _BATCH):
+        groups = minimum(_BATCH, len(taps) - first)
+        for block in range(len(weights)):
+            _sum_groups(source, taps, first, weights, block, sums)
+            scale, bias = load(terms, (block, 0, 0), BLOCK), load(terms, (block, 1, 0), BLOCK)
+            for pixel in range(groups * GROUP):
+                place = (first * GROUP + pixel) * out.shape[1] + block * PAIRS
+                total = load(sums, pixel * BLOCK, BLOCK) * scale + bias
+                if len(skip):
+                    total += from_pairs(load(skip, place, PAIRS))
+                if activation == HARDSWISH:
+                    total *= hard_sigmoid(total)
+                store(out, place, to_pairs(minimum(maximum(total, floor), LIMIT)))
 
 
 @in_place
-def convolve(
-    source: Floats,
-    taps: Taps,
-    weights: Floats,
-    bias: Floats,
-    skip: Floats,
-    floor: float,
-    swish: bool,
-    out: Floats,
+def _sum_groups(
+    source: Pairs, taps: Taps, first: int, weights: Pairs, block: int, sums: Floats
 ) -> None:
-    """``out = max(source * weights + bias + skip, floor)``, or with `swish` its hard swish.
-
-    An empty `skip` is left out. Weights with one input are depthwise.
-    """
-    last, inputs, pitch = len(out) - 1, weights.shape[2], source.shape[1]
-    for p0 in range(0, last + 1, GROUP):
-        p1, p2, p3 = min(p0 + 1, last), min(p0 + 2, last), min(p0 + 3, last)
-        p4, p5 = min(p0 + 4, last), min(p0 + 5, last)
-        for block in range(len(weights)):
-            j = block * BLOCK
-            s0 = s1 = s2 = s3 = s4 = s5 = load(bias, j, BLOCK)
-            for tap in range(taps.shape[1]):
-                q0, q1 = at(taps, (p0, tap)) * pitch, at(taps, (p1, tap)) * pitch
-                q2, q3 = at(taps, (p2, tap)) * pitch, at(taps, (p3, tap)) * pitch
-                q4, q5 = at(taps, (p4, tap)) * pitch, at(taps, (p5, tap)) * pitch
-                if inputs == 1:
-                    row = load(weights, (block, tap, 0, 0), BLOCK)
-                    s0 += row * load(source, q0 + j, BLOCK)
-                    s1 += row * load(source, q1 + j, BLOCK)
-                    s2 += row * load(source, q2 + j, BLOCK)
-                    s3 += row * load(source, q3 + j, BLOCK)
-                    s4 += row * load(source, q4 + j, BLOCK)
-                    s5 += row * load(source, q5 + j, BLOCK)
-                    continue
+    _, count, inputs, _ = weights.shape
+    for group in range(first, minimum(first + _BATCH, len(taps))):
+        s0 = s1 = s2 = s3 = s4 = s5 = cast(splat(0, BLOCK), weights)
+        if inputs == 1:
+            for tap in range(count):
+                t, j = (group * count + tap) * GROUP, block * PAIRS
+                row = load(weights, (block * count + tap) * BLOCK, BLOCK)
+                s0 += dot_pairs(row, load(source, at(taps, t) + j, PAIRS))
+                s1 += dot_pairs(row, load(source, at(taps, t + 1) + j, PAIRS))
+                s2 += dot_pairs(row, load(source, at(taps, t + 2) + j, PAIRS))
+                s3 += dot_pairs(row, load(source, at(taps, t + 3) + j, PAIRS))
+                s4 += dot_pairs(row, load(source, at(taps, t + 4) + j, PAIRS))
+                s5 += dot_pairs(row, load(source, at(taps, t + 5) + j, PAIRS))
+        else:
+            for tap in range(count):
+                t = (group * count + tap) * GROUP
+                q0, q1, q2 = at(taps, t), at(taps, t + 1), at(taps, t + 2)
+                q3, q4, q5 = at(taps, t + 3), at(taps, t + 4), at(taps, t + 5)
                 for k in range(inputs):
-                    row = load(weights, (block, tap, k, 0), BLOCK)
-                    s0 += row * at(source, q0 + k)
-                    s1 += row * at(source, q1 + k)
-                    s2 += row * at(source, q2 + k)
-                    s3 += row * at(source, q3 + k)
-                    s4 += row * at(source, q4 + k)
-                    s5 += row * at(source, q5 + k)
-            for pixel, total in ((p0, s0), (p1, s1), (p2, s2), (p3, s3), (p4, s4), (p5, s5)):
-                if len(skip):
-                    total += load(skip, (pixel, j), BLOCK)
-                if swish:
-                    total *= hard_sigmoid(total)
-                store(out, (pixel, j), maximum(total, floor))
+                    row = load(weights, ((block * count + tap) * inputs + k) * BLOCK, BLOCK)
+                    s0 += dot_pairs(row, at(source, q0 + k))
+                    s1 += dot_pairs(row, at(source, q1 + k))
+                    s2 += dot_pairs(row, at(source, q2 + k))
+                    s3 += dot_pairs(row, at(source, q3 + k))
+                    s4 += dot_pairs(row, at(source, q4 + k))
+                    s5 += dot_pairs(row, at(source, q5 + k))
+        pixel = (group - first) * GROUP
+        store(sums, pixel * BLOCK, s0)
+        store(sums, (pixel + 1) * BLOCK, s1)
+        store(sums, (pixel + 2) * BLOCK, s2)
+        store(sums, (pixel + 3) * BLOCK, s3)
+        store(sums, (pixel + 4) * BLOCK, s4)
+        store(sums, (pixel + 5) * BLOCK, s5)
 
 
 @inline
 def hard_sigmoid(vector: Any) -> Any:
-    return minimum(maximum(vector * f32(1 / 6) + f32(0.5), 0), 1)
+    return minimum(maximum(vector, -3 * UNIT), 3 * UNIT) * f32(1 / 6 / UNIT) + f32(0.5)

@@ -18,39 +18,44 @@ from quatsal.kernels.elementary import log
 from quatsal.kernels.jit import in_place, kernel
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.resample import Plain, area_mean, filtered
-from quatsal.kernels.simd import at, store
-from quatsal.methods.gaze.carrying import Carrier
+from quatsal.kernels.simd import at, maximum, minimum, store
+from quatsal.methods.gaze.carrying import MARGIN, Carrier
 from quatsal.methods.gaze.smoothing import blur
 from quatsal.motion.channel import NOISE
 
 # A look's maps, which are also the first cues. After the chance of a face come the logs of the
 # still map, the video map, its blur and two running means of it. The changes are running means of
 # the unexplained change, of the fine change (twice) and of the novelty.
-FACE, _LOGS, _UNEXPLAINED = 0, slice(1, 6), 6
+FACE, _LOGS, _VIDEO, _UNEXPLAINED = 0, slice(1, 6), 2, 6
 _MEANS, _PAST_VIDEO, _CHANGES = slice(4, 10), slice(4, 6), slice(6, 10)
 _LOOK_SPANS = 0.4, 5.0, 0.1, 0.4, 2.0, 0.5
 """Seconds, of those running means in turn."""
 # Then come a narrow and a wide blur of motion, their running means, some cues' means over the
-# frame, the difference from the scenery, and the log of the spectral map.
-_MOTION, _PAST_MOTION, _FRAME_MEANS, _STRANGE, _SPECTRAL = 10, 12, 16, 21, 22
+# frame, the difference from the scenery, the logs of the spectral map and of the chance of a face,
+# and the video map's slope downwards: a face that speaks is watched lower than one in a photograph.
+_MOTION, _PAST_MOTION, _FRAME_MEANS, _STRANGE = 10, 12, 16, 21
+_SPECTRAL, _LOG_FACE, _SLOPE = 22, 23, 24
 _AVERAGED = 6, 8, 10, 12, 14
 _SPANS = 0.5, 2.0, 2.0
 """Seconds, of the two running means of motion, and of the scenery."""
 _FAINTER = f32(0.04 / 3)
 """A thing that has come differs from the scenery, and a place that it has passed does not."""
-COUNT, MOVING = 23, slice(_UNEXPLAINED, _SPECTRAL)
+COUNT, MOVING = 25, slice(_UNEXPLAINED, _SPECTRAL)
 """How many cues there are, and which of them are zero while nothing moves."""
 
 SOONEST, LATEST = 0.148, 0.298
 """Seconds between looks: a little under whole numbers of frames at the usual rates."""
 _USUAL, _MARGIN = 4.0, 0.08
 """Novelty is the unexplained change beyond a multiple of the last look's, and a margin."""
-_LEAST_MAP, _SLIGHT = math.exp(-8), 0.004
+_AMID = 2.0
+"""It earns an early look if it is so many times the frame's mean unexplained change."""
+_LEAST_MAP, _LEAST_FACE, _SLIGHT = math.exp(-8), 0.01, 0.004
+LEAST_SPECTRAL = f32(1e-4)
 _TINY = 1e-9
 """Running means tend to this, as subnormal numbers are slow."""
 
 See = Callable[[], tuple[Floats, Floats, Floats]]
-"""Gives the frame in detail, the logs of the network's two maps of it, and its faces."""
+"""Gives the frame's green in detail, and on the cues' cells the network's two logs and faces."""
 
 
 class Look(NamedTuple):
@@ -78,63 +83,56 @@ class Cues:
         self._carrier = Carrier(half)
         self._near, self._around = blur(half, 0.7), blur(half, 2.5)
         self._blurs = blur(shape, 1.5, 2).filter, blur(shape, 5, 2).filter, self._near.filter
-        self._stillness = np.zeros(shape, f32)
+        self._stillness, self._changes = np.zeros(shape, f32), np.empty((2, *half), f32)
 
     def __call__(
         self, rgb: Floats, spectral: Floats, moment: Moment, past: Recollection | None, see: See
     ) -> tuple[Floats, Recollection]:
-        """The (`COUNT`, cells) cues, and what to remember."""
-        time, (rows, cols) = moment.time, self._shape
-        small = area_mean(rgb.reshape(-1, 2 * cols), (3 * rows, cols)).reshape(3, rows, cols)
-        picture, cues = self._carrier.frame(small), np.empty((COUNT, rows, cols), f32)
+        """The (`COUNT`, rows, cols) cues, and what to remember."""
+        time, picture = moment.time, self._carrier.frame(rgb)
+        cues, means = np.empty((COUNT, *self._shape), f32), np.empty((7, *self._shape), f32)
         if past is None:
-            detail, logs, faces = see()
+            green, logs, faces = see()
             cues[_PAST_VIDEO], cues[_CHANGES] = np.exp(logs[1]), 0
-            maps, look = self._look(time, detail, picture, logs, faces, cues[_MEANS])
-            start, shares, means = time, (1.0,) * len(_SPANS), np.zeros((7, rows, cols), f32)
+            look = self._look(time, green, picture, logs, faces, cues)
+            start, before, shares = time, np.zeros_like(means), (1.0,) * len(_SPANS)
         else:
-            maps, look = self._follow(picture, time, past, see)
-            start, means = past.start, past.means.copy()
+            look = self._follow(picture, time, past, see, cues)
+            start, before = past.start, past.means
             shares = _shares(_SPANS, time - past.time, time - start)
-        cues[:_MOTION], cues[_SPECTRAL] = maps, spectral
         motion = self._stillness if moment.motion is None else moment.motion
-        _COMPLETE.call(small, motion, self._blurs, shares, means, cues)
-        return cues.reshape(COUNT, -1), Recollection(start, time, look, means)
+        _COMPLETE.call(picture, motion, spectral, self._blurs, shares, before, means, cues)
+        return cues, Recollection(start, time, look, means)
 
     def _follow(
-        self, picture: Floats, time: float, past: Recollection, see: See
-    ) -> tuple[Floats, Look]:
-        """The last look's maps where they now lie or, if one is due, a new look's."""
-        look, waited = past.look, time - past.look.time
-        maps, unexplained = self._carrier(look.picture, picture, look.maps)
-        if waited < SOONEST:
-            return maps, look
-        novelty = np.maximum(unexplained - _USUAL * maps[_UNEXPLAINED] - _MARGIN, 0)
-        if waited < LATEST and not novelty.any():
-            return maps, look
-        detail, logs, faces = see()
-        video = np.exp(logs[1])
-        fine = area_mean(np.maximum(abs(detail[1] - look.green) - NOISE, 0), self._shape)
-        changes = map(self._near, (np.maximum(unexplained - NOISE, 0), fine, fine, novelty))
-        latest = np.stack([video, video, *changes]) + _TINY
-        means = np.concatenate([np.exp(maps[_PAST_VIDEO]), maps[_CHANGES]])
+        self, picture: Floats, time: float, past: Recollection, see: See, cues: Floats
+    ) -> Look:
+        """Begin `cues` with the last look's maps where they now lie or, if due, a new look's."""
+        look, waited, changes = past.look, time - past.look.time, self._changes
+        self._carrier.carry(look.picture, picture, look.maps, cues, changes[0])
+        if waited < SOONEST or not (_NOTICE.call(cues, changes) or waited >= LATEST):
+            return look
+        green, logs, faces = see()
+        fine = np.empty_like(green)
+        _CHANGE.call(look.green, green, fine)
+        unexplained, fine, novelty = map(
+            self._near, (changes[0], area_mean(fine, self._shape), changes[1])
+        )
+        video, means = np.exp(logs[1]), cues[_MEANS]
+        latest = np.stack([video, video, unexplained, fine, fine, novelty]) + _TINY
+        np.exp(cues[_PAST_VIDEO], out=cues[_PAST_VIDEO])
         shares = np.array(_shares(_LOOK_SPANS, waited, time - past.start), f32)
         means += shares[:, None, None] * (latest - means)
-        return self._look(time, detail, picture, logs, faces, means)
+        return self._look(time, green, picture, logs, faces, cues)
 
     def _look(
-        self,
-        time: float,
-        detail: Floats,
-        picture: Floats,
-        logs: Floats,
-        faces: Floats,
-        means: Floats,
-    ) -> tuple[Floats, Look]:
+        self, time: float, green: Floats, picture: Floats, logs: Floats, faces: Floats, cues: Floats
+    ) -> Look:
+        """`cues` has the running means, none of them a log yet, and gets the other maps."""
         both = np.exp(logs)
-        maps = np.concatenate([faces[None], both, self._around(both[1])[None], means])
-        maps[_LOGS] = np.log(maps[_LOGS] + _LEAST_MAP)
-        return maps, Look(time, detail[1], picture, self._carrier.frame(maps))
+        cues[: _MEANS.start] = faces, *both, self._around(both[1])
+        cues[_LOGS] = np.log(cues[_LOGS] + _LEAST_MAP)
+        return Look(time, green, picture, self._carrier.frame(cues[:_MOTION]))
 
 
 def _shares(spans: tuple[float, ...], step: float, age: float) -> tuple[float, ...]:
@@ -142,16 +140,40 @@ def _shares(spans: tuple[float, ...], step: float, age: float) -> tuple[float, .
     return tuple([max(-math.expm1(-step / span), float(step / age)) for span in spans])
 
 
+@in_place
+def _notice(cues: Floats, changes: Floats) -> bool:
+    """Turn the unexplained change, in the first plane, into what exceeds noise, and novelty.
+
+    Tells whether anything is new enough for an early look.
+    """
+    cells, most, usual = changes.size // 2, f32(0), f32(0)
+    for i in range(cells):
+        now, before = at(changes, i), at(cues, _UNEXPLAINED * cells + i)
+        novelty = maximum(now - f32(_USUAL) * before - f32(_MARGIN), f32(0))
+        store(changes, i, maximum(now - f32(NOISE), f32(0)))
+        store(changes, cells + i, novelty)
+        most, usual = maximum(most, novelty), usual + before
+    return bool(most > _AMID * usual / cells)
+
+
+@in_place
+def _change(before: Floats, after: Floats, out: Floats) -> None:
+    for i in range(out.size):
+        store(out, i, maximum(abs(at(after, i) - at(before, i)) - f32(NOISE), f32(0)))
+
+
 @kernel
 def _complete(
-    small: Floats,
+    picture: Floats,
     motion: Floats,
+    spectral: Floats,
     blurs: tuple[Plain, Plain, Plain],
     shares: tuple[float, float, float],
+    before: Floats,
     means: Floats,
     cues: Floats,
 ) -> None:
-    """Bring `means` up to date, fill in the cues that come after a look's, and take the logs."""
+    """Bring the means up to date, fill in the cues that come after a look's, and take the logs."""
     _, rows, cols = cues.shape
     cells, strange = rows * cols, scratch(rows, cols)
     for kind in range(2):
@@ -159,17 +181,18 @@ def _complete(
     for n in range(4):
         share, new = f32(shares[n // 2]), (_MOTION + n % 2) * cells
         for i in range(cells):
-            mean = at(means, n * cells + i)
+            mean = at(before, n * cells + i)
             store(means, n * cells + i, mean + share * (at(cues, new + i) + f32(_TINY) - mean))
     for i in range(4 * cells):
         store(cues, _PAST_MOTION * cells + i, at(means, i))
 
     for color in range(3):
-        for i in range(cells):
-            value, scenery = at(small, color * cells + i), (4 + color) * cells + i
-            left = (value - at(means, scenery)) * f32(1 - shares[2])
-            store(means, scenery, value - left)
-            store(strange, i, abs(left) + (at(strange, i) if color else f32(0)))
+        for y in range(rows):
+            for x in range(cols):
+                value, place = at(picture, (color, y + MARGIN, x + MARGIN)), (4 + color, y, x)
+                left = (value - at(before, place)) * f32(1 - shares[2])
+                store(means, place, value - left)
+                store(strange, (y, x), abs(left) + (at(strange, (y, x)) if color else f32(0)))
     _unpad(filtered(blurs[2], strange), _FAINTER, cues, _STRANGE)
 
     for n in range(len(_AVERAGED)):
@@ -181,8 +204,20 @@ def _complete(
     for i in range(_UNEXPLAINED * cells, _SPECTRAL * cells):
         store(cues, i, log(f32(1) + at(cues, i) * f32(1 / _SLIGHT)))
 
+    _unpad(filtered(blurs[0], spectral), f32(1), cues, _SPECTRAL)
+    for i in range(cells):
+        store(cues, _SPECTRAL * cells + i, at(cues, _SPECTRAL * cells + i) + LEAST_SPECTRAL)
+        store(cues, _LOG_FACE * cells + i, at(cues, FACE * cells + i) + f32(_LEAST_FACE))
+    for i in range(_SPECTRAL * cells, _SLOPE * cells):
+        store(cues, i, log(at(cues, i)))
+    for y in range(rows):
+        above, below = maximum(y - 1, 0), minimum(y + 1, rows - 1)
+        for x in range(cols):
+            slope = at(cues, (_VIDEO, below, x)) - at(cues, (_VIDEO, above, x))
+            store(cues, (_SLOPE, y, x), slope)
 
-_COMPLETE = Direct(_complete, strided=(1,))
+
+_NOTICE, _CHANGE, _COMPLETE = Direct(_notice), Direct(_change), Direct(_complete, strided=(1, 2))
 
 
 @in_place

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 INPUT = 192, 256
-"""The rows and columns at which it was fitted."""
+"""The rows and columns at which it is fitted. It is run on somewhat larger pictures."""
 CONTRAST_FLOOR = 0.05
 """Added to the picture's standard deviation before dividing by it, so that noise stays small."""
 
