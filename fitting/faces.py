@@ -12,7 +12,7 @@ from torch.nn import functional
 from transformers import AutoTokenizer, OwlViTForObjectDetection
 
 from fitting.batches import draw_batch
-from fitting.data import split
+from fitting.data import SOURCES, split
 from fitting.student import Block, export
 from fitting.teacher import Lessons
 from fitting.views import SIZE
@@ -25,7 +25,7 @@ DETECTOR, SIDE = "google/owlvit-base-patch32", 512
 SURE_OF_A_FACE, SURE_OF_A_HEAD = 0.1, 0.04
 HEAD_ABOUT_A_FACE = np.array([1.4, 1.55]), np.array([0, -0.18])
 """Its size and its middle, in the face's width and height."""
-CROPS, STEPS, BATCH = 3, 800, 32
+CROPS, STEPS, BATCH = 3, 1600, 32
 
 
 @torch.no_grad()
@@ -78,8 +78,8 @@ def fit_faces(arrays: dict[str, np.ndarray], seed: int) -> dict[str, np.ndarray]
     """The branch's arrays for a network, which is left as it is."""
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    paths = [sample.path for sample in split("osie", held_out=False).samples]
-    paths += sorted((DATA / "photos" / "cid22").glob("*.jpg"))
+    paths = [each.path for source in SOURCES for each in split(source, held_out=False).samples]
+    paths += sorted((DATA / "photos").glob("*/*.jpg"))
     labelled = zip(paths, find_heads(paths), strict=True)
     views = [view for path, heads in labelled for view in _views(path, heads, random)]
     pictures, masks = (torch.tensor(np.stack(part)) for part in zip(*views, strict=True))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from quatsal.framing.aspect import Aspect
 from quatsal.framing.follower import Follower
 from quatsal.framing.live_crop import LiveCrop
 from quatsal.framing.scene import Sight
-from tests.framing.scenes import film, middles
+from tests.framing.scenes import film, middles, seen
 
 
 def path(*arguments, **options):
@@ -61,3 +63,18 @@ def test_with_no_subject_it_leans_towards_a_crowd_until_that_is_gone():
 def test_it_is_right_at_once_after_a_cut():
     xs = path(lambda time: [(350 if time < 1 else 900, 300, 1)], 2, cuts=[1])[:, 0]
     assert xs[9:11] == pytest.approx((350, 900), abs=20)
+
+
+def robot_path(results):
+    """The middle of a window that is the whole frame, and may go anywhere."""
+    follow, whole = Follower(640 + 360j), Sight(640 + 360j, 1280 + 720j)
+    follow.reset(whole.middle)
+    anywhere = Sight(whole.middle, 10 * whole.size)
+    return np.array([follow(each, each.time, whole, whole.size, anywhere) for each in results])
+
+
+@pytest.mark.parametrize("heads", [[], [(1000, 0, 200, 45)]])
+def test_it_looks_up_at_a_chin_that_draws_no_attention(heads):
+    desk = [seen([(640, 500, 1)], n / 10, heads=heads) for n in range(8)]
+    end = robot_path(replace(each, _motion=None) for each in desk)[-1]
+    assert (end.real > 660 and end.imag < 280) if heads else end == 640 + 360j

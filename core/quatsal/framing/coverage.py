@@ -15,9 +15,9 @@ HEADROOM = 0.13
 """A face sits best this share of the window's height above its middle."""
 _STEPS = 128
 """Places for a window along a whole side of the frame."""
-_EDGE = 0.1
+_EDGE = 0.05
 """What is within this share of the window's edge is partly cut off."""
-_OFF_CENTER = 0.12
+_OFF_CENTER = 0.06
 """What a thing loses by being at the window's edge and not in its middle."""
 _THING = 0.07
 """How far a thing reaches from where people look at it, as a share of the longer side."""

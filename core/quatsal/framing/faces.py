@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quatsal.arrays import Matrix
+from quatsal.arrays import Floats, Matrix
 from quatsal.framing.coverage import Leeway, interest
 from quatsal.kernels.resample import resize
 from quatsal.result.regions import connected_cells
 from quatsal.result.saliency import Saliency
 
-SURE, _RIM = 0.55, 0.3
+SURE, LIKELY = 0.55, 0.3
 """A face has a cell of the first chance, and reaches as far as the second."""
 _NICK = 0.15
 """A face that lacks this share of itself, or shows only so much, is as good as cut in half."""
@@ -32,13 +32,19 @@ class Manners(NamedTuple):
     """Added to each face's share, as nobody likes to be cut."""
 
 
+def head_chances(result: Saliency) -> Floats:
+    """The chance that each cell of the grid is on a head: 0 if the algorithm cannot tell."""
+    shape = result.grid.shape
+    return np.zeros(shape, np.float32) if result._faces is None else resize(result._faces, shape)
+
+
 def find_faces(result: Saliency) -> list[Face]:
-    """There are none unless the result's algorithm can tell them."""
-    if result._faces is None or result._faces.max() <= SURE:
+    chances = head_chances(result)
+    if chances.max() <= SURE:
         return []
-    chances, shares = resize(result._faces, result.grid.shape), interest(result)
+    shares = interest(result)
     (width, height), (rows, columns), faces = result.frame_size, shares.shape, []
-    for left, top, right, bottom in connected_cells(chances, _RIM)[:, 2:].astype(int).tolist():
+    for left, top, right, bottom in connected_cells(chances, LIKELY)[:, 2:].astype(int).tolist():
         if chances[top:bottom, left:right].max() > SURE:
             across, down = width / columns, height / rows
             edges = left * across, top * down, right * across, bottom * down

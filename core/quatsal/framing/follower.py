@@ -27,7 +27,7 @@ _FURTHEST_PULL = 0.6
 """A goal further off pulls no harder, so that a change of subject is a pan and not a whip."""
 _HURRY = 0.5
 """The speed of a subject, in windows a second, that halves that time."""
-_LEAN = 0.5
+_LEAN = 0.6
 """The window goes this share of the way from home to the action, and so does not stray."""
 _STEADY, _QUIET = 0.1, 4.0
 """The time constant of the action's place, and the seconds of stillness in which it lapses."""

@@ -12,15 +12,15 @@ STEP = 0.25
 """Seconds between the rows of a table of scores."""
 _FASTEST = 9
 """Places in a step."""
-_START = 0.035
-_PER_WINDOW = 0.02
+_START = 0.02
+_PER_WINDOW = 0.005
 """The cost of panning by the window's own width."""
-_PER_CHANGE = 0.015
+_PER_CHANGE = 0.006
 """The cost of a change of speed by one window a second."""
-_JUMP = 0.25
+_JUMP = 0.08
 _SHORTEST_JUMP = 0.6
 """In windows. A shorter one would look like a fault, and not like a cut."""
-_SETTLE = 6
+_SETTLE = 8
 """Steps at either end of a shot, and after a jump, in which there is no jump."""
 
 Indices = NDArray[np.intp]

@@ -21,7 +21,7 @@ _HORIZON, _KEPT = 240, 160
 """A longer shot is planned so many steps at a time, of which so many are kept."""
 _EASE = 1.0
 """Seconds over which a change of speed is spread."""
-_MANNERS = Manners(shown=0, cut=0.3, anyone=0)
+_MANNERS = Manners(shown=0, cut=0.2, anyone=0)
 """Milder than a photograph's, as people who move cross any edge now and then."""
 _LONGEST_PAUSE = 2.0
 _GLIMPSE = 1 / 16

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Matrix
 from quatsal.framing.coverage import interest
-from quatsal.framing.faces import SURE
+from quatsal.framing.faces import LIKELY, SURE, head_chances
 from quatsal.kernels.resample import convolve, gaussian
 from quatsal.result.saliency import Saliency
 
@@ -86,7 +86,7 @@ class Scene:
         self._interest = interest(result)
         blurred = convolve(*gaussian(shape, sigma), self._interest)[:rows, :columns]
         self._pull = blurred * (4 * math.pi * sigma**2)
-        self._peopled = result._faces is not None and result._faces.max() > SURE
+        self._heads = head_chances(result)
         self.blank = result.confidence < _SURE
         self._motion, self._turn = result.motion, scaled(turn, self._cell)
 
@@ -95,7 +95,7 @@ class Scene:
 
     def action(self) -> complex | None:
         """The middle of all the attention, if anybody is there or anything moves."""
-        if self.blank or not (self._peopled or self._motion.mean() > _STIRS):
+        if self.blank or not (self._heads.max() > SURE or self._motion.mean() > _STIRS):
             return None
         sums = cv2.moments(self._interest)
         return self._place(sums["m10"] / sums["m00"], sums["m01"] / sums["m00"])
@@ -106,6 +106,16 @@ class Scene:
         if not bell.size:
             return Spot(place, 0.0)
         return self._top(rows.start, columns.start, self._pull[rows, columns] * bell)
+
+    def has_head(self, place: complex) -> bool:
+        rows, columns, bell = self._around(place)
+        return bool((self._heads[rows, columns] * bell).max(initial=0) > SURE)
+
+    def chin(self) -> complex | None:
+        """Where the frame's top edge seems to cut a head off."""
+        top, middle = self._heads[0], self._heads[len(self._heads) // 2]
+        column = int(top.argmax())
+        return self._place(column, 0) if top[column] > LIKELY > middle[column] else None
 
     def stirs(self, place: complex) -> bool:
         rows, columns, bell = self._around(place)

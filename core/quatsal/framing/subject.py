@@ -14,6 +14,8 @@ _FACE, _NOTICED = 0.4, 0.2
 _BUSTLE, _IN_A_BUSTLE, _CALM = 2.0, 0.25, 0.3
 """A crowd or a moving camera is judged over so long. There everything stirs, so a face needs this
 much more share. Walkers are told apart only while it has been so for less than this of the time."""
+_AMID = 0.4
+"""There it must also be noticed for this much longer, as most are passing by."""
 _WALKS = 0.025
 """The sweep of a figure that walks."""
 _AWAY = 0.13 + 0.3j
@@ -167,7 +169,8 @@ class Subject:
         """The subject's own, if they are walking."""
         away = abs(scaled(scaled(place - self._trail, self._window), _AWAY)) > 1
         # A face that fills the window sweeps as much with a nod.
-        least = _WALKS * (0.2 if away else 3 if self._draws > _FACE else 1)
+        facing = self._draws > _FACE or scene.has_head(place)
+        least = _WALKS * (0.2 if away else 3 if facing else 1)
         for figure in [] if self.crowded else scene.figures:
             # If only the arms move, the top of the movement is not the head.
             gap = scaled(figure.body.clip(place) - place, self._window)
@@ -190,7 +193,8 @@ class Subject:
         self._rival, self._case = rival, self._case + elapsed
         if self.place is None or walker:
             wary = time - self._passed < _WARY_FOR
-            persuaded = self._eager or self._case >= (_WARILY if wary else _NOTICED)
+            needed = _WARILY if wary else _NOTICED + _AMID * self._bustle
+            persuaded = self._eager or self._case >= needed
         else:
             persuaded = self._case > _PERSUADED and time - self._chosen >= self.dwell
         if persuaded:
@@ -215,8 +219,10 @@ class Subject:
         where, when = self._lively
         alive = time - when < _FROZEN and abs(scaled(best.place - where, self._window)) < STRIDE
         # Somebody who sits very still, with their head cut off, gets one look.
-        high = scaled(best.place - self._middle, self._window).imag < -_HIGH
-        alive |= high and not (self.changes or self.curious)
+        if not (self.changes or self.curious):
+            if not self.crowded and (chin := scene.chin()) is not None:
+                return chin
+            alive |= scaled(best.place - self._middle, self._window).imag < -_HIGH
         if not alive or best.share <= max(_FACE + _IN_A_BUSTLE * self._bustle, _BETTER * claim):
             return None
         if self.place is None:

@@ -47,8 +47,8 @@ def plan_taps(source: Shape, pitch: int, target: Shape, size: int, dilation: int
     return taps.reshape(-1, GROUP, size * size).swapaxes(1, 2).astype(np.int32, order="C")
 
 
-def pack(weights: NDArray[np.int8], scale: Floats, bias: Floats) -> tuple[Pairs, Floats]:
-    """(outputs, inputs, rows, cols) weights, and each output's scale and bias, for `convolve`."""
+def pack(weights: np.ndarray, scale: Floats, bias: Floats) -> tuple[Pairs, Floats]:
+    """Whole (outputs, inputs, rows, cols) weights, and each output's scale and bias, laid out."""
 
     def in_blocks(each: np.ndarray) -> np.ndarray:
         whole = np.concatenate([each, np.zeros((-len(each) % BLOCK, *each.shape[1:]), each.dtype)])

@@ -49,7 +49,7 @@ def _read(path: Path) -> Weights:
 
 def unpack(stored: Weights) -> Weights:
     """The arrays of a weights file, with each layer's laid out for `convolve`."""
-    arrays = {name: array.astype(f32) for name, array in stored.items()}
+    arrays: Weights = {name: array.astype(f32) for name, array in stored.items()}
     for name in [name.removesuffix(".scale") for name in arrays if name.endswith(".scale")]:
         parts = (arrays.pop(f"{name}.{part}") for part in ("weights", "scale", "bias"))
         arrays[f"{name}.weights"], arrays[f"{name}.terms"] = pack(*parts)
