@@ -87,6 +87,8 @@ class Subject:
         self._walked, self._lowest, self._leaving = -math.inf, math.inf, False
         self._case = self._missing = self._draws = 0.0
         self._share = math.inf
+        self._doubted: complex | None = None
+        """Where a figure began that has yet to show a head or go anywhere, as a screen does not."""
 
     def update(
         self, result: Saliency, time: float, elapsed: float, sight: Sight, window: complex
@@ -141,6 +143,13 @@ class Subject:
         gone = not figure and self._gone(
             face, scene, scaled(place - sight.middle, sight.size), time
         )
+        if self._doubted is not None:
+            if (
+                scene.has_head(place)
+                or abs(scaled(place - self._doubted, self._window).real) > STRIDE
+            ):
+                self._doubted = None
+            gone |= not figure
         self._missing = self._missing + elapsed if gone else 0.0
         if self._missing > _MISSED or time - self._stirred > (_LIFELESS if self._alive else _TRIAL):
             if time - self._chosen < _PASSING:
@@ -199,7 +208,8 @@ class Subject:
             persuaded = self._case > _PERSUADED and time - self._chosen >= self.dwell
         if persuaded:
             self._hold(rival, time)
-            self._walked = time if walker else -math.inf
+            if walker:
+                self._walked, self._doubted = time, rival
 
     def _walker(self, figures: list[Silhouette], elapsed: float) -> Silhouette | None:
         """One that strides, or else the largest, if it has gone steadily to one side."""

@@ -72,9 +72,10 @@ def area_mean(plane: Floats, shape: Shape) -> Floats:
     """Bring `plane` to `shape`, each new cell the mean of the area that it covers."""
     if plane.shape == shape:
         return plane
-    if divides(shape, plane.shape) and plane.shape[1] <= 4 * shape[1]:
+    tall, wide = plane.shape[0] // shape[0], plane.shape[1] // shape[1]
+    if divides(shape, plane.shape) and max(tall, wide) <= 4:
         out = np.empty(shape, np.float32)
-        _pool(plane, (0,) * (plane.shape[1] // shape[1]), out)
+        pool(plane, (0,) * tall, (0,) * wide, out)
         return out
     return np.ascontiguousarray(convolve(*_areas(plane.shape, shape), plane)[:, : shape[1]])
 
@@ -84,20 +85,16 @@ def divides(small: Shape, large: Shape) -> bool:
 
 
 @in_place
-def _pool(plane: Floats, group: tuple[int, ...], out: Floats) -> None:
-    """`group` has a place for each column of a cell, as its length is known at compile time."""
-    rows, columns = out.shape
-    tall = len(plane) // rows
-    share = np.float32(1 / (tall * len(group)))
-    for y in range(rows):
-        for x in range(columns):
-            store(out, (y, x), 0)
-        for row in range(y * tall, (y + 1) * tall):
-            for x in range(columns):
-                total = np.float32(0)
-                for offset in range(len(group)):
-                    total += at(plane, (row, x * len(group) + offset))
-                store(out, (y, x), at(out, (y, x)) + total * share)
+def pool(plane: Floats, down: tuple[int, ...], across: tuple[int, ...], out: Floats) -> None:
+    """Means of whole cells. The tuples are as long as a cell, which is so known at compile time."""
+    share = np.float32(1 / (len(down) * len(across)))
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            total = np.float32(0)
+            for i in range(len(down)):
+                for j in range(len(across)):
+                    total += at(plane, (y * len(down) + i, x * len(across) + j))
+            store(out, (y, x), total * share)
 
 
 @lru_cache(32)

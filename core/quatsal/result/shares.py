@@ -35,7 +35,7 @@ class ShareModel(NamedTuple):
 CALIBRATIONS = {
     # By algorithm, centre bias, and whether it is a stream. Other algorithms borrow QDCT's.
     ("gaze", False, False): ShareModel(1.26, 0.04, 5.26, 6.62, 0.054),
-    ("gaze", False, True): ShareModel(0.9, 0.15, 10.6, 10.56, 0.064),
+    ("gaze", False, True): ShareModel(0.9, 0.15, 10.59, 10.53, 0.065),
     ("gaze", True, False): ShareModel(1, 0, 0, 0, 0.052),
     ("gaze", True, True): ShareModel(1, 0, 0, 0, 0.057),
     ("qdct", False, False): ShareModel(1.1, 0.01, 6.16, 6.49, 0.082),

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.direct import Bound, Direct
-from quatsal.kernels.jit import in_place, kernel
+from quatsal.kernels.jit import kernel
 from quatsal.kernels.lanes import square_root
 from quatsal.kernels.matrix import scratch
+from quatsal.kernels.resample import pool
 from quatsal.kernels.simd import at, load, maximum, minimum, splat, store
 
 _REACH = 4
@@ -53,25 +54,24 @@ class Carrier:
         return out
 
 
-@in_place
+@kernel
 def _frame(planes: Floats, step: int, out: Floats) -> None:
-    count, rows, cols = len(planes), planes.shape[1] // step, planes.shape[2] // step
-    for n in range(count):
+    rows, cols = planes.shape[1] // step, planes.shape[2] // step
+    small = scratch(rows, cols)
+    for n in range(len(planes)):
+        if step == 1:
+            pool(planes[n], (0,), (0,), small)
+        else:
+            pool(planes[n], (0, 0), (0, 0), small)
         for y in range(out.shape[1]):
-            top = (n * rows + minimum(maximum(y - MARGIN, 0), rows - 1)) * step * step * cols
-            line, below = (n * out.shape[1] + y) * out.shape[2], top + 2 * cols
-            if step == 1:
-                for x in range(cols):
-                    store(out, line + MARGIN + x, at(planes, top + x))
-            else:
-                for x in range(cols):
-                    upper = at(planes, top + 2 * x) + at(planes, top + 2 * x + 1)
-                    lower = at(planes, below + 2 * x) + at(planes, below + 2 * x + 1)
-                    store(out, line + MARGIN + x, (upper + lower) * f32(0.25))
+            first = minimum(maximum(y - MARGIN, 0), rows - 1) * cols
+            line = (n * out.shape[1] + y) * out.shape[2]
             for x in range(MARGIN):
-                store(out, line + x, at(out, line + MARGIN))
+                store(out, line + x, at(small, first))
+            for x in range(cols):
+                store(out, line + MARGIN + x, at(small, first + x))
             for x in range(MARGIN + cols, out.shape[2]):
-                store(out, line + x, at(out, line + MARGIN + cols - 1))
+                store(out, line + x, at(small, first + cols - 1))
 
 
 @kernel
