@@ -91,3 +91,8 @@ def test_what_moved_on_the_spot_is_kept_only_if_it_has_a_head(head, kept):
         result = replace(seen(blobs, n / 10, heads=[head]), _motion=motion)
         follow(result, n / 10, whole, whole.size, whole)
     assert (follow.subject.changes, follow.subject.place is not None) == (1, kept)
+
+
+def test_a_face_in_view_comes_before_a_chin_at_the_edge():
+    heads = [(200, 200, 200, 200), (1000, 0, 200, 45)]
+    assert robot_path(seen([(300, 300, 1)], n / 10, heads=heads) for n in range(8))[-1].real < 600

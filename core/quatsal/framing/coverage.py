@@ -21,6 +21,8 @@ _OFF_CENTER = 0.06
 """What a thing loses by being at the window's edge and not in its middle."""
 _THING = 0.07
 """How far a thing reaches from where people look at it, as a share of the longer side."""
+_HEDGE = 0.83
+"""Flattens a stream's maps. Their errors last, so their sum is less sure than it seems."""
 _EVEN = 1e-3
 """Attention that is spread over every frame, which centres the window on a blank one."""
 
@@ -78,7 +80,8 @@ def strongest(shares: Floats) -> Floats:
 def looks(result: Saliency) -> Floats:
     """Each cell's share of viewers' looks, which lean to the middle of a composed picture."""
     # Stray looks would only pull a lone subject off centre.
-    model = calibration(result.settings, result.time is not None)._replace(stray=0)
+    model = calibration(result.settings, moving := result.time is not None)
+    model = model._replace(stray=0, power=model.power * (_HEDGE if moving else 1))
     return attention(result, model) * result.confidence + _middle(result.grid.shape)
 
 

@@ -33,6 +33,8 @@ _CROWN = 0.2
 _SURE = 0.5
 _HAS_A_FACE, _IS_A_FACE = 0.3, 0.5
 """Shares of the attention at a figure's top that are better than it; the second if cut off."""
+_HEADLESS = 0.3
+"""In choosing the best place, this is added to its chance of being a head."""
 _BROW = 0.5
 """Attention goes to the lower part of a face. Its middle is so many deviations higher."""
 _RIM = 2
@@ -91,7 +93,7 @@ class Scene:
         self._motion, self._turn = result.motion, scaled(turn, self._cell)
 
     def best(self) -> Spot:
-        return self._top(0, 0, self._pull)
+        return self._top(0, 0, self._pull * (self._heads + _HEADLESS))
 
     def action(self) -> complex | None:
         """The middle of all the attention, if anybody is there or anything moves."""

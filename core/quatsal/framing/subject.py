@@ -144,10 +144,8 @@ class Subject:
             face, scene, scaled(place - sight.middle, sight.size), time
         )
         if self._doubted is not None:
-            if (
-                scene.has_head(place)
-                or abs(scaled(place - self._doubted, self._window).real) > STRIDE
-            ):
+            went = abs(scaled(place - self._doubted, self._window).real)
+            if went > STRIDE or scene.has_head(place):
                 self._doubted = None
             gone |= not figure
         self._missing = self._missing + elapsed if gone else 0.0
@@ -230,7 +228,8 @@ class Subject:
         alive = time - when < _FROZEN and abs(scaled(best.place - where, self._window)) < STRIDE
         # Somebody who sits very still, with their head cut off, gets one look.
         if not (self.changes or self.curious):
-            if not self.crowded and (chin := scene.chin()) is not None:
+            plain = self._eager or self.crowded or scene.has_head(best.place)
+            if not plain and (chin := scene.chin()) is not None:
                 return chin
             alive |= scaled(best.place - self._middle, self._window).imag < -_HIGH
         if not alive or best.share <= max(_FACE + _IN_A_BUSTLE * self._bustle, _BETTER * claim):
