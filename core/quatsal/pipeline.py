@@ -11,7 +11,7 @@ from quatsal.image.shrink import shrink
 from quatsal.image.yuv import YuvImage
 from quatsal.kernels.direct import Bound
 from quatsal.kernels.planes import stretch
-from quatsal.kernels.resample import area_mean, divides, gaussian, resize
+from quatsal.kernels.resample import area_mean, area_means, divides, gaussian, resize
 from quatsal.motion.history import History
 from quatsal.motion.warp import Pose
 from quatsal.result.finishing import FINISH
@@ -62,8 +62,7 @@ class Pipeline:
         shrunk: dict[Shape, Floats] = {}
         for shape, parent in self._parents.items():
             if parent:
-                stacked = shrunk[parent].reshape(-1, parent[1])
-                shrunk[shape] = area_mean(stacked, (3 * shape[0], shape[1])).reshape(3, *shape)
+                shrunk[shape] = area_means(shrunk[parent], shape)
             else:
                 shrunk[shape] = shrink(pixels, shape, order)
         motion, size = None, (pixels.shape[1], pixels.shape[0])

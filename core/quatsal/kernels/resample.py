@@ -80,6 +80,12 @@ def area_mean(plane: Floats, shape: Shape) -> Floats:
     return np.ascontiguousarray(convolve(*_areas(plane.shape, shape), plane)[:, : shape[1]])
 
 
+def area_means(planes: Floats, shape: Shape) -> Floats:
+    """`area_mean` of each plane, in one call."""
+    stacked = planes.reshape(-1, planes.shape[2])
+    return area_mean(stacked, (len(planes) * shape[0], shape[1])).reshape(-1, *shape)
+
+
 def divides(small: Shape, large: Shape) -> bool:
     return not (large[0] % small[0] or large[1] % small[1])
 

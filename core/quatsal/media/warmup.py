@@ -16,6 +16,8 @@ from quatsal.result.saliency import Saliency
 from quatsal.settings import COLOR_SPACES, Settings
 
 _LIKELY_FIRST = "qdct", "gaze", "eigenpqft", "eigensr"
+_STEP = 0.16
+"""Seconds between rehearsed frames, so that `gaze` comes to its second look."""
 
 
 def warm_up(settings: Settings) -> None:
@@ -37,9 +39,9 @@ def _rehearse(settings: Settings) -> Iterator[Saliency]:
     y, u, v = np.moveaxis(panned[0], 2, 0).copy()
     detector = Detector(settings)
     for index, frame in enumerate((*panned, faint, YuvImage(y, u, v))):
-        yield detector(frame, index / 30)
+        yield detector(frame, index * _STEP)
     for index, frame in enumerate((*panned[:2], faint), 5):
-        yield detector(frame, index / 30, pose=np.diag([1.0, 1 + index / 100, 1]))
+        yield detector(frame, index * _STEP, pose=np.diag([1.0, 1 + index / 100, 1]))
     yield detector(np.pad(panned[0], ((32, 32), (0, 0), (0, 0))))
 
 

@@ -38,7 +38,7 @@ def test_a_stream_matches_the_oracle(monkeypatch):
         raw, memory = model.advance(model.look((24, 32)), Moment(time, motion, False), memory)
         found.append(raw)
         frames.append(
-            (time, model.look((24, 32)).astype(float), model.look((112, 144)), motion.astype(float))
+            (time, model.look((24, 32)).astype(float), model.look((128, 192)), motion.astype(float))
         )
     for raw, expected in zip(found, reference.stream(frames), strict=True):
         np.testing.assert_allclose(raw, expected, rtol=0.02, atol=1e-4 * expected.max())

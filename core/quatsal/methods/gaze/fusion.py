@@ -13,7 +13,7 @@ from quatsal.kernels.elementary import exp
 from quatsal.kernels.jit import kernel
 from quatsal.kernels.matrix import BLOCK, matmul, scratch, window
 from quatsal.kernels.planes import summarize
-from quatsal.kernels.resample import Plain, filtered, resize
+from quatsal.kernels.resample import Plain, area_means, filtered, resize
 from quatsal.kernels.simd import at, load, maximum, minimum, splat, store
 from quatsal.methods.gaze.cues import FACE, LEAST_SPECTRAL, MOVING, Cues, Recollection
 from quatsal.methods.gaze.network import Network, Weights, fitted
@@ -28,6 +28,8 @@ _POP_OUT, _LONE_PEAK = 8, 0.12
 
 _CELLS, _PIXELS = 64 * 48, 304 * 224
 """The areas of the spectral map and of the network's input, at one scale."""
+_GROWTH = 1.5
+"""The input's area goes by this power of the scale. With the square, things outgrow the network."""
 _SHAPES_KEPT = 6
 _WIDEST, _SHORTEST = 4, 3
 """In aspect, and in steps, so that the head has a whole `BLOCK` of cells."""
@@ -77,9 +79,9 @@ class Gaze(Algorithm):
         return spectral, *self._cues(rgb, spectral, moment, memory, self._see)
 
     def _see(self) -> tuple[Floats, Floats, Floats]:
-        shape = _fit_shape(self.aspect, _PIXELS * self._zoom**2, 16)
+        shape = _fit_shape(self.aspect, _PIXELS * self._zoom**_GROWTH, 16)
         detail = self.look(shape)
-        maps = np.stack([resize(each, self._half) for each in self._networks(shape)(detail)])
+        maps = area_means(self._networks(shape)(detail), self._half)
         return detail[1], maps[:2], maps[2]
 
     def _head(self, cues: Floats) -> Floats:

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 from numpy import float32 as f32
+from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Shape
-from quatsal.kernels.direct import Bound, Direct
+from quatsal.kernels.direct import Bound, Direct, Words, run
+from quatsal.kernels.elementary import exp, log
 from quatsal.kernels.jit import in_place
 from quatsal.kernels.matrix import aligned
 from quatsal.kernels.pairs import PAIRS, from_pairs, to_pairs
@@ -67,6 +69,7 @@ class Network:
         self, shape: Shape, weights: Weights, layers: tuple[Layer, ...] = LAYERS + FACES
     ) -> None:
         self._weights, self._steps = weights, list[Bound]()
+        self._table: Words | None = None
         self._input, planned = _pixels(shape[0] * shape[1], 2), cache(plan_taps)
         self._outputs: dict[str | None, tuple[Pairs, Shape]] = {None: (_pixels(0, 0), (0, 0))}
         latest = self._input, shape
@@ -94,15 +97,19 @@ class Network:
         chance that each cell is on a person's face or head.
         """
         self.run(rgb)
-        logs = self.planes("maps", 2)
-        logs -= logs.max((1, 2), keepdims=True)
-        logs -= np.log(np.exp(logs).mean((1, 2), keepdims=True))
-        return np.concatenate([logs, 0.5 + 0.5 * np.tanh(0.5 * self.planes("faces", 1))])
+        (logs, cells), (odds, _) = self._outputs["maps"], self._outputs["faces"]
+        maps = np.empty((3, *cells), f32)
+        _CONCLUDE.call(logs.view(np.int16), odds.view(np.int16), maps)
+        return maps
 
     def run(self, rgb: Floats) -> None:
         _standardize(rgb, self._input)
-        for step in self._steps:
-            step()
+        if self._table is None:  # A kernel has no address until it has been called.
+            for step in self._steps:
+                step()
+            self._table = np.array([step.words() for step in self._steps])
+        else:
+            _RUN_ALL.call(self._table)
 
     def planes(self, name: str, count: int) -> Floats:
         """After a run, the first channels of a layer that is read later."""
@@ -131,6 +138,12 @@ class Network:
 
 
 @in_place
+def _run_all(table: Words) -> None:
+    for row in range(len(table)):
+        run(table, row, (), None)
+
+
+@in_place
 def _standardize(rgb: Floats, pixels: Pairs) -> None:
     """So that the picture's exposure hardly matters."""
     mean = variance = f32(0)
@@ -146,6 +159,24 @@ def _standardize(rgb: Floats, pixels: Pairs) -> None:
         blue = np.int32(np.rint((at(rgb, 2 * count + i) - mean) * gain))
         store(pixels, 2 * i, red & 0xFFFF | green << 16)
         store(pixels, 2 * i + 1, blue)
+
+
+@in_place
+def _conclude(logs: NDArray[np.int16], odds: NDArray[np.int16], maps: Floats) -> None:
+    cells = maps.size // 3
+    for k in range(2):
+        highest, total = f32(-np.inf), f32(0)
+        for i in range(cells):
+            value = f32(at(logs, (i, k))) * f32(1 / UNIT)
+            store(maps, k * cells + i, value)
+            highest = max(highest, value)
+        for i in range(k * cells, (k + 1) * cells):
+            total += exp(at(maps, i) - highest)
+        mean = highest + log(total / f32(cells))
+        for i in range(k * cells, (k + 1) * cells):
+            store(maps, i, at(maps, i) - mean)
+    for i in range(cells):
+        store(maps, 2 * cells + i, f32(1) / (f32(1) + exp(at(odds, (i, 0)) * f32(-1 / UNIT))))
 
 
 @in_place
@@ -167,3 +198,4 @@ def _gate(gains: Pairs, values: Pairs) -> None:
 
 
 _CONVOLVE, _AVERAGE, _GATE = map(Direct, (convolve, _average, _gate))
+_RUN_ALL, _CONCLUDE = map(Direct, (_run_all, _conclude))
