@@ -1,11 +1,10 @@
 """Scores `gaze` on what it was not fitted on. It needs no PyTorch.
 
 ``python -m fitting.validate`` scores the shipped weights on the held-out photographs, as they are
-and altered. Given files that were fitted ``--without`` fold 1, 2 and so on, it scores those folds.
+and altered. Given three files that were fitted ``--without`` folds 1, 2 and 3, it scores the clips.
 """
 
 from collections.abc import Callable, Iterable
-from itertools import compress
 from pathlib import Path
 from typing import Annotated
 from unittest.mock import patch
@@ -14,7 +13,7 @@ import cv2
 import numpy as np
 import typer
 
-from fitting.data import SOURCES, clips, fold_of, split
+from fitting.data import FOLDS, SOURCES, clips, fold_of, split
 from quatsal import Detector, Settings
 from quatsal.evaluation import evaluate
 from quatsal.evaluation.bootstrap import Estimate, estimate
@@ -58,15 +57,13 @@ def score_clips(files: list[Path]) -> None:
     dataset, names = clips(), ["gaze", "gaze, centre bias"]
     folds = np.array([fold_of(clip.path) for clip in dataset.samples])
     scores = np.full((len(names), len(METRICS), len(folds)), np.nan)
-    for fold, file in enumerate(files, 1):
+    for fold, file in zip(FOLDS, files, strict=True):
         with patch.object(network, "WEIGHTS", file):
             found = evaluate(dataset, map(MODELS.get, names), metrics=METRICS, references=False)
         table = [[result.per_image[metric] for metric in METRICS] for result in found.results]
         np.copyto(scores, table, where=folds == fold)
-    scored = folds <= len(files)
-    scores = scores[..., scored]
-    print(f"hevc, {scored.sum()} clips: {', '.join(METRICS)}")
-    for clip, row in zip(compress(dataset.samples, scored), scores[0].T, strict=True):
+    print(f"hevc, {len(folds)} clips: {', '.join(METRICS)}")
+    for clip, row in zip(dataset.samples, scores[0].T, strict=True):
         print(f"  {clip.name:26}", *(f"{score:.3f}" for score in row), sep="  ")
     for name, rows in zip(names, scores, strict=True):
         _show(name, estimate(list(rows)))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.direct import Bound
@@ -28,6 +29,8 @@ class History:
         self.form: tuple[tuple[int, int], Shape] | None = None
         """The size of its frames, and the shape of their grid."""
         self._past: Past
+        self._stream: NDArray[Any]
+        self._times: NDArray[np.float64]
         self._serial = 0
 
     def advance(
@@ -41,14 +44,15 @@ class History:
         """Add a frame on the grid, or replace the one that has this time, and give its motion."""
         shape = rgb.shape[1], rgb.shape[2]
         if (frame_size, shape) != self.form:
-            if self.form and (frame_size, time) == (self.form[0], np.nanmax(self._past[1])):
+            if self.form and (frame_size, time) == (self.form[0], np.nanmax(self._times)):
                 # A new grid: the past is of no use to later frames, but a paused one keeps its own.
-                self.cut = bool(self._past[0]["cut"][0])
+                self.cut = bool(self._stream["cut"][0])
                 return None if self.motion is None else resize(self.motion, shape)
             self.form, self._past = (frame_size, shape), empty_past(shape)
             self.recalled, self.learned = {}, {}
-            lumas, standard = self._past[3], standard_grid(shape)
-            self._standard = lumas if shape == standard else empty_past(standard)[3]
+            self._stream, self._times, _, self._lumas = self._past
+            standard = standard_grid(shape)
+            *_, self._standard = self._past if shape == standard else empty_past(standard)
         motion = np.empty(shape, np.float32)
         return self.settle(
             OBSERVE.call(rgb, float(time), motion, self._past), motion, pose, stabilize
@@ -58,14 +62,13 @@ class History:
         """Those of `advance`, for frames without a pose. The second needs the standard grid."""
         how = MEASURED if stabilize else IGNORED
         settle = Bound(SETTLE, how, _NO_STEP, self._standard, self._past)
-        return Bound(OBSERVE, self._past), settle if self._standard is self._past[3] else None
+        return Bound(OBSERVE, self._past), settle if self._standard is self._lumas else None
 
     def settle(
         self, news: int, motion: Floats, pose: Pose | None, stabilize: bool
     ) -> Floats | None:
         """The rest of `advance`. A frame can skip it if its news is settled and nothing learned."""
-        stream, _, _, lumas = self._past
-        latest, previous, _, far, serial, *_ = stream.item()
+        latest, previous, _, far, serial, *_ = self._stream.item()
         if serial != self._serial:
             self.recalled = self.learned if serial == self._serial + 1 else {}
             self._serial, self.learned = serial, {}
@@ -76,8 +79,8 @@ class History:
             same = pose.tobytes() == earlier.tobytes()
             how, step = (STILL, step) if same else (GIVEN, step_between(earlier, pose))
         if news & UNSETTLED or how == GIVEN:
-            for slot in () if self._standard is lumas else {latest, previous, far}:
-                self._standard[slot] = resize(lumas[slot], self._standard.shape[1:])
+            for slot in () if self._standard is self._lumas else {latest, previous, far}:
+                self._standard[slot] = resize(self._lumas[slot], self._standard.shape[1:])
             news = SETTLE.call(news, motion, how, step, self._standard, self._past)
         self.cut, self.motion = bool(news & CUT), motion if news & MOVING else None
         if self.cut:
