@@ -33,7 +33,7 @@ _ARMS = 0.7
 _NOD = 0.12
 """A figure that starts further below a subject than this is only a part of them."""
 _SINK, _PLAINLY = 0.2, 0.6
-"""A subject sinks no further than this, but on a head, or if they walk or draw this share."""
+"""A subject sinks no further than this, unless they walk or draw this share."""
 _BRISK, _ASIDE = 0.1, 0.3
 """Who vanishes at this speed, or this share of the frame from its middle, has gone out of it."""
 _STILL = 0.002
@@ -135,8 +135,7 @@ class Subject:
             self._leaving = not (inside and face.share >= _GONE and stirs)
             seen = place + self.velocity.real * _STEADY
         elif face.share >= _GONE and (stirs or time - self._chosen < _LATELY):
-            sinks = face.place.imag > self._lowest and not (plain or scene.has_head(face.place))
-            seen = place if sinks else face.place
+            seen = face.place if plain or face.place.imag <= self._lowest else place
         self._move(place, seen, elapsed)
         sunk = sight.clip(place).imag + _SINK * self._window.imag
         self._lowest = sunk if plain or self._walked == time else min(sunk, self._lowest)
