@@ -53,11 +53,13 @@ NARROW = """
 import numpy as np, quatsal
 from quatsal.kernels.simd import LANES
 from tests import displays
+from tests.methods.gaze.test_network import test_a_layer_matches_the_oracle_to_the_last_bit
 from tests.reference import spectral
 image = displays.texture(0, 681, 511)
 assert LANES == 8
 expected, _ = spectral.saliency(image[..., ::-1] / 255)
 assert abs(quatsal.Detector()(image).grid - expected).max() < 1e-3
+test_a_layer_matches_the_oracle_to_the_last_bit((11, 5), 3, 2, 1, False, 0)
 """
 
 

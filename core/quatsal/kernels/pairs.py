@@ -34,9 +34,10 @@ def _dot(builder: Any, a: Any, b: Any) -> Any:
         kind = ir.FunctionType(a.type, [side.type for side in sides])
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), sides)
 
-    def take(vector: Any, half: int) -> Any:
-        halves = _halves(builder, vector)
-        return builder.sext(shuffle(builder, halves, halves, range(half, 4 * PAIRS, 2)), a.type)
+    def unpacked(vector: Any) -> Any:
+        halves, order = _halves(builder, vector), sorted(range(4 * PAIRS), key=lambda i: i % 2)
+        wide = ir.VectorType(ir.IntType(32), len(order))
+        return builder.sext(shuffle(builder, halves, halves, order), wide)
 
     if "+avx512bw" in FEATURES:
         return call("llvm.x86.avx512.pmaddw.d.512", a, b)
@@ -46,7 +47,8 @@ def _dot(builder: Any, a: Any, b: Any) -> Any:
             for part in (_FIRST, _SECOND)
         )
         return shuffle(builder, low, high, _BOTH)
-    return builder.add(*(builder.mul(take(a, half), take(b, half)) for half in (0, 1)))
+    products, parts = builder.mul(unpacked(a), unpacked(b)), (_BOTH, range(2 * PAIRS, 4 * PAIRS))
+    return builder.add(*(shuffle(builder, products, products, part) for part in parts))
 
 
 @intrinsic

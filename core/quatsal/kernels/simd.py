@@ -10,15 +10,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic as _intrinsic
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 FEATURES = numba.config.CPU_FEATURES
 if FEATURES is None:
-    FEATURES = binding.get_host_cpu_features().flatten()
+    FEATURES = get_host_cpu_features()
 
 LANES = 16 if "+avx512f" in FEATURES else 8
 """float32 values in a register, or in a pair of NEON's 32 narrow ones."""
