@@ -21,7 +21,7 @@ _HORIZON, _KEPT = 240, 160
 """A longer shot is planned so many steps at a time, of which so many are kept."""
 _EASE = 1.0
 """Seconds over which a change of speed is spread."""
-_MANNERS = Manners(shown=0, cut=0.2, anyone=0)
+_MANNERS = Manners(shown=0, cut=0.35, anyone=0)
 """Milder than a photograph's, as people who move cross any edge now and then."""
 _LONGEST_PAUSE = 2.0
 _GLIMPSE = 1 / 16
@@ -96,7 +96,10 @@ class _Shot:
         times = np.array([frame.position for frame in frames]) - self._zero
         maps = np.array(self._sums) / np.array(self._counts, np.float32)[:, None, None]
         table = down.worth @ maps @ across.worth.T
-        table += np.array([portrayal(faces, across, down, _MANNERS) for faces in self._faces])
+        for scores, faces in zip(table, self._faces, strict=True):
+            # A head that is wider than the window is cut wherever that goes.
+            fitting = [face for face in faces if face.edges[2] - face.edges[0] < size[0]]
+            scores += portrayal(fitting, across, down, _MANNERS)
         columns, xs = self._axes[0].plan(table.max(1), times, steps)
         _, ys = self._axes[1].plan(table[np.arange(len(maps)), :, columns], times, steps)
         for frame, x, y in zip(frames, xs, ys, strict=True):
