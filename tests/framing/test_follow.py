@@ -80,15 +80,18 @@ def test_it_looks_up_at_a_chin_that_draws_no_attention(heads):
     assert (end.real > 660 and end.imag < 280) if heads else end == 640 + 360j
 
 
-@pytest.mark.parametrize(("head", "kept"), [((540, 150, 200, 200), True), ((0, 0, 0, 0), False)])
-def test_what_moved_on_the_spot_is_kept_only_if_it_has_a_head(head, kept):
+@pytest.mark.parametrize(
+    ("heads", "kept"), [([(540, 150, 200, 200)], True), ([], False), (None, True)]
+)
+def test_what_moved_on_the_spot_is_let_go_if_it_is_known_to_have_no_head(heads, kept):
     follow, whole = Follower(640 + 360j), Sight(640 + 360j, 1280 + 720j)
     follow.reset(whole.middle)
     for n in range(30):
         motion = np.zeros((48, 64), np.float32)
         motion[10:40, 26:38] = 0.3 * (n < 6)
         blobs = [(x, 250, 1) for x in (150, 640, 1130)]
-        result = replace(seen(blobs, n / 10, heads=[head]), _motion=motion)
+        result = replace(seen(blobs, n / 10, heads=heads or []), _motion=motion)
+        result = replace(result, _faces=None) if heads is None else result
         follow(result, n / 10, whole, whole.size, whole)
     assert (follow.subject.changes, follow.subject.place is not None) == (1, kept)
 

@@ -88,7 +88,7 @@ class Scene:
         self._interest = interest(result)
         blurred = convolve(*gaussian(shape, sigma), self._interest)[:rows, :columns]
         self._pull = blurred * (4 * math.pi * sigma**2)
-        self._heads = head_chances(result)
+        self._heads, self.tells_heads = head_chances(result), result._faces is not None
         self.blank = result.confidence < _SURE
         self._motion, self._turn = result.motion, scaled(turn, self._cell)
 

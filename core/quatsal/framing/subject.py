@@ -207,7 +207,7 @@ class Subject:
         if persuaded:
             self._hold(rival, time)
             if walker:
-                self._walked, self._doubted = time, rival
+                self._walked, self._doubted = time, rival if scene.tells_heads else None
 
     def _walker(self, figures: list[Silhouette], elapsed: float) -> Silhouette | None:
         """One that strides, or else the largest, if it has gone steadily to one side."""

@@ -1,4 +1,5 @@
 import pickle
+from collections import defaultdict
 from functools import cache, partial
 
 import cv2
@@ -127,3 +128,15 @@ def test_a_blank_wall_has_no_peaks_in_any_frame():
     detector = Detector(GAZE)
     for n, frame in enumerate(displays.wall(0, "jpeg", 5)):
         assert detector(frame, time=n / 10).peaks(3) == []
+
+
+def test_a_scale_that_keeps_the_cells_keeps_the_input_which_the_memory_is_compared_with():
+    seen = defaultdict(set)
+    for scale in np.arange(0.9, 1.1, 0.01):
+        model, asked = Gaze(GAZE, (round(48 * scale), round(64 * scale))), []
+        model.look = lambda shape, asked=asked: asked.append(shape) or shrink(scene(0), shape)
+        model.aspect = 4 / 3
+        model(shrink(scene(0), model.shape), None)
+        seen[model.shape].update(asked)
+    assert len(seen) > 1
+    assert {len(shapes) for shapes in seen.values()} == {1}

@@ -32,7 +32,7 @@ _LOOK_SPANS = 0.4, 5.0, 0.1, 0.4, 2.0, 0.5
 """Seconds, of those running means in turn."""
 # Then come a narrow and a wide blur of motion, their running means, some cues' means over the
 # frame, the difference from the scenery, the logs of the spectral map and of the chance of a face,
-# and the video map's slope downwards: a face that speaks is watched lower than one in a photograph.
+# and the video map's slope downwards: viewers look a little below its peaks.
 _MOTION, _PAST_MOTION, _FRAME_MEANS, _STRANGE = 10, 12, 16, 21
 _SPECTRAL, _LOG_FACE, _SLOPE = 22, 23, 24
 _AVERAGED = 6, 8, 10, 12, 14

@@ -28,8 +28,8 @@ _POP_OUT, _LONE_PEAK = 8, 0.12
 
 _CELLS, _PIXELS = 64 * 48, 304 * 224
 """The areas of the spectral map and of the network's input, at one scale."""
-_GROWTH = 1.5
-"""The input's area goes by this power of the scale. With the square, things outgrow the network."""
+_GROWTH = 0.75
+"""At other scales the second goes by this power of the first, or things outgrow the network."""
 _SHAPES_KEPT = 6
 _WIDEST, _SHORTEST = 4, 3
 """In aspect, and in steps, so that the head has a whole `BLOCK` of cells."""
@@ -42,8 +42,10 @@ class Gaze(Algorithm):
 
     def __init__(self, settings: Settings, shape: Shape, weights: Weights | None = None) -> None:
         self._weights, self._grid = weights or fitted(), shape
-        self._zoom = max(shape) / max(settings.size)
-        self.shape = cells = _fit_shape(shape[1] / shape[0], _CELLS * self._zoom**2, 4)
+        zoom = max(shape) / max(settings.size)
+        self.shape = cells = _fit_shape(shape[1] / shape[0], _CELLS * zoom**2, 4)
+        # By the cells alone, as a stream's memory outlasts any change of settings that keeps them.
+        self._pixels = _PIXELS * (cells[0] * cells[1] / _CELLS) ** _GROWTH
         self._half = cells[0] // 2, cells[1] // 2
         self._networks = lru_cache(_SHAPES_KEPT)(partial(Network, weights=self._weights))
         self._qdct, self._cues = Qdct(settings, cells), Cues(cells)
@@ -79,7 +81,7 @@ class Gaze(Algorithm):
         return spectral, *self._cues(rgb, spectral, moment, memory, self._see)
 
     def _see(self) -> tuple[Floats, Floats, Floats]:
-        shape = _fit_shape(self.aspect, _PIXELS * self._zoom**_GROWTH, 16)
+        shape = _fit_shape(self.aspect, self._pixels, 16)
         detail = self.look(shape)
         maps = area_means(self._networks(shape)(detail), self._half)
         return detail[1], maps[:2], maps[2]
