@@ -13,6 +13,7 @@ from quatsal.kernels.elementary import exp, log
 from quatsal.kernels.jit import in_place
 from quatsal.kernels.matrix import aligned
 from quatsal.kernels.pairs import PAIRS, from_pairs, to_pairs
+from quatsal.kernels.planes import summarize
 from quatsal.kernels.simd import at, load, splat, store
 from quatsal.methods.gaze.convolution import (
     BLOCK,
@@ -58,8 +59,12 @@ def unpack(stored: Weights) -> Weights:
     return arrays
 
 
+def _whole_groups(count: int) -> int:
+    return count + -count % GROUP
+
+
 def _pixels(count: int, pairs: int) -> Pairs:
-    return aligned(count + -count % GROUP, pairs).view(np.int32)
+    return aligned(_whole_groups(count), pairs).view(np.int32)
 
 
 class Network:
@@ -74,16 +79,14 @@ class Network:
         self._outputs: dict[str | None, tuple[Pairs, Shape]] = {None: (_pixels(0, 0), (0, 0))}
         latest = self._input, shape
         # Layers take turns at two buffers, which so stay in the cache, unless they are read later.
-        largest = max(
-            (len(self._input) // each.step**2 + GROUP) * self._width(each.name) for each in layers
-        )
-        shared = aligned(2, largest + -largest % BLOCK).view(np.int32)
+        counts = [_whole_groups(shape[0] * shape[1] // layer.step**2) for layer in layers]
+        sizes = [count * self._width(each.name) for count, each in zip(counts, layers, strict=True)]
+        shared = aligned(max(sizes)), aligned(max(sizes))
         for index, layer in enumerate(layers):
             source, before = self._outputs[layer.source] if layer.source else latest
             cells = shape[0] // layer.step, shape[1] // layer.step
-            out = _pixels(cells[0] * cells[1], self._width(layer.name))
-            if layer.name not in _KEPT:
-                out = shared[index % 2][: out.size].reshape(out.shape)
+            memory = aligned(sizes[index]) if layer.name in _KEPT else shared[index % 2]
+            out = memory[: sizes[index]].view(np.int32).reshape(counts[index], -1)
             taps = planned(before, source.shape[1], cells, layer.size, layer.dilation)
             self._add(layer.name, source, taps, layer.skip, layer.activation, out)
             if layer.gate:
@@ -165,11 +168,9 @@ def _standardize(rgb: Floats, pixels: Pairs) -> None:
 def _conclude(logs: NDArray[np.int16], odds: NDArray[np.int16], maps: Floats) -> None:
     cells = maps.size // 3
     for k in range(2):
-        highest, total = f32(-np.inf), f32(0)
         for i in range(cells):
-            value = f32(at(logs, (i, k))) * f32(1 / UNIT)
-            store(maps, k * cells + i, value)
-            highest = max(highest, value)
+            store(maps, k * cells + i, f32(at(logs, (i, k))) * f32(1 / UNIT))
+        highest, total = summarize(maps[k], maps.shape[2])[1], f32(0)
         for i in range(k * cells, (k + 1) * cells):
             total += exp(at(maps, i) - highest)
         mean = highest + log(total / f32(cells))
