@@ -36,6 +36,15 @@ def split(source: str, *, held_out: bool) -> Dataset:
     return replace(dataset, samples=chosen)
 
 
+def fitting_photographs() -> list[Sample]:
+    """Those with fixations, less the held-out ones."""
+    return [each for source in SOURCES for each in split(source, held_out=False).samples]
+
+
+def unlabelled_photographs() -> list[Path]:
+    return sorted((DATA / "photos").glob("*/*.jpg"))
+
+
 def fold_of(clip: Path) -> int:
     return next(fold for fold, names in FOLDS.items() if clip.stem in names.split())
 

@@ -12,14 +12,13 @@ from torch.nn import functional
 from transformers import AutoTokenizer, OwlViTForObjectDetection
 
 from fitting.batches import draw_batch
-from fitting.data import SOURCES, split
+from fitting.data import fitting_photographs, unlabelled_photographs
 from fitting.student import Block, export
 from fitting.teacher import Lessons
 from fitting.views import SIZE
 from quatsal.image.imagefile import read_image
 from quatsal.methods.gaze.layers import FACES, INPUT, LAYERS
 from quatsal.methods.gaze.network import Network, unpack
-from rigs.folders import DATA
 
 DETECTOR, SIDE = "google/owlvit-base-patch32", 512
 SURE_OF_A_FACE, SURE_OF_A_HEAD = 0.1, 0.04
@@ -78,8 +77,7 @@ def fit_faces(arrays: dict[str, np.ndarray], seed: int) -> dict[str, np.ndarray]
     """The branch's arrays for a network, which is left as it is."""
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    paths = [each.path for source in SOURCES for each in split(source, held_out=False).samples]
-    paths += sorted((DATA / "photos").glob("*/*.jpg"))
+    paths = [each.path for each in fitting_photographs()] + unlabelled_photographs()
     labelled = zip(paths, find_heads(paths), strict=True)
     views = [view for path, heads in labelled for view in _views(path, heads, random)]
     pictures, masks = (torch.tensor(np.stack(part)) for part in zip(*views, strict=True))

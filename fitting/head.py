@@ -12,7 +12,7 @@ from rich.progress import track
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fitting.data import SOURCES, clips, split, watch
+from fitting.data import clips, fitting_photographs, watch
 from fitting.staged import LONGEST, SIZE, stage
 from fitting.views import PRIOR_BLUR, density
 from quatsal import Settings
@@ -136,7 +136,7 @@ def gather(
 ) -> tuple[list[Footage], list[Footage]]:
     """The eye-tracked clips, `without` one fold, and the staged ones."""
     model = Gaze(Settings(algorithm="gaze"), GRID, weights)
-    paths = [each.path for source in SOURCES for each in split(source, held_out=False).samples]
+    paths = [each.path for each in fitting_photographs()]
 
     def photograph() -> np.ndarray:
         return read_image(paths[random.integers(len(paths))])
@@ -165,8 +165,7 @@ def fit_head(network: dict[str, np.ndarray], without: int | None, seed: int) -> 
     """The head's arrays for a `network`, and the logs of both centre priors."""
     torch.manual_seed(seed)
     head, video = fit(*gather(unpack(network), without, np.random.default_rng(seed)))
-    samples = [each for source in SOURCES for each in split(source, held_out=False).samples]
-    mean = density(np.vstack([each.relative for each in samples]), PRIOR_BLUR)
+    mean = density(np.vstack([each.relative for each in fitting_photographs()]), PRIOR_BLUR)
     still = np.log(cv2.resize(mean + mean[:, ::-1], GRID[::-1]))
     priors = np.stack([each - each.max() for each in (still, video)])
     return head.export() | {"priors": priors.astype(np.float16)}

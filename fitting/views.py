@@ -8,11 +8,10 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from fitting.data import SOURCES, clips, split, watch
+from fitting.data import SOURCES, clips, split, unlabelled_photographs, watch
 from fitting.pages import draw_page
 from quatsal.evaluation.data.samples import Sample
 from quatsal.image.imagefile import read_image
-from rigs.folders import DATA
 
 SIZE, CELLS = (336, 252), (36, 48)
 CROPS = {"osie": 3, "crowd": 1, "photos": 3, "hevc": 1}
@@ -101,7 +100,7 @@ def make_views(without: int | None, random: np.random.Generator) -> list[View]:
     """The whole pool, `without` one fold of the clips. Each part has its own random numbers."""
     samples = clips(without).samples
     everyone = np.vstack([clip.relative for clip in samples])[::5]
-    pictures = [read_image(path) for path in sorted((DATA / "photos").glob("*/*.jpg"))]
+    pictures = [read_image(path) for path in unlabelled_photographs()]
     parts = [
         *(_photographs(source, *random.spawn(1)) for source in SOURCES),
         *(part(pictures, *random.spawn(1)) for part in (_unlabelled, _pages)),
