@@ -9,6 +9,7 @@ from quatsal import Detector, Settings
 from quatsal.evaluation import evaluate
 from quatsal.image.shrink import shrink
 from quatsal.methods.gaze.fusion import Gaze
+from quatsal.methods.gaze.network import Network
 from tests import displays
 from tests.reference import gaze as reference
 
@@ -23,12 +24,16 @@ GAZE = Settings(algorithm="gaze")
         ((400, 600), (64, 48), (320, 208)),
     ],
 )
-def test_a_still_matches_the_oracle(size, grid, seen):
+def test_a_still_matches_the_oracle(monkeypatch, size, grid, seen):
     model = Gaze(GAZE, grid)
     model.look, model.aspect = partial(shrink, displays.texture(1, *size)), size[0] / size[1]
     expected = reference.still(model.look(grid).astype(float), model.look(seen))
     found = model(model.look(grid), None)
     np.testing.assert_allclose(found / found.mean(), expected / expected.mean(), 0.08, 0.01)
+    # Without the network's rounding, what follows it is held more tightly.
+    monkeypatch.setattr(Network, "__call__", lambda _, rgb: np.float32(reference.network(rgb)))
+    found = model(model.look(grid), None)
+    np.testing.assert_allclose(found, expected, rtol=0.01, atol=1e-4 * expected.max())
 
 
 @pytest.mark.parametrize("kind", displays.POP_OUTS)
