@@ -1,8 +1,9 @@
-"""The cosine transform as two rounds of small matrix products.
+"""The cosine transform as three rounds of small matrix products.
 
-For a length of P times Q, the samples fall into Q sets of mirror images. A Hartley transform of
-length P within each set leaves every cosine in need of only 2Q values. So a coefficient costs about
-P + 2Q products instead of PQ, and the rounds in reverse, transposed, are the inverse.
+For a length of P times Q, the samples fall into Q sets of mirror images. A real Fourier transform
+of length P within each set leaves every cosine in need of only 2Q values, and folding the set twice
+beforehand leaves each of those in need of only P/4. So a coefficient costs about 4 + P/4 + 2Q
+products instead of PQ, and the rounds in reverse, transposed, are the inverse.
 """
 
 from functools import lru_cache
@@ -18,12 +19,10 @@ from quatsal.kernels.simd import at, load, splat, store
 Indices = NDArray[np.int32]
 Place = tuple[int, int]
 """Where a plane starts in memory, and how far apart its rows are."""
-_Round = tuple[Matrix, NDArray[np.intp], NDArray[np.intp]]
-"""A matrix, and labels for its rows and columns. It is zero where they differ."""
 
-DOWN, ACROSS, BACK_ACROSS, BACK_DOWN = range(0, 8, 2)
-"""The first of each transform's two rounds."""
-_ROUNDS = 8
+DOWN, ACROSS, BACK_ACROSS, BACK_DOWN = range(0, 12, 3)
+"""The first of each transform's three rounds."""
+_ROUNDS = 12
 _OUTPUTS = 4
 
 
@@ -35,13 +34,17 @@ def plan_rounds(shape: Shape) -> tuple[Indices, Floats]:
     number of its inputs, its four outputs, and the inputs.
     """
     rounds = [*_factors(shape[0]), *_factors(shape[1])]
-    rounds += [(matrix.T, columns, rows) for matrix, rows, columns in reversed(rounds)]
+    rounds += [matrix.T for matrix in reversed(rounds)]
     indices = [0] * (_ROUNDS + 1)
     weights: list[float] = []
-    for number, (matrix, row_labels, column_labels) in enumerate(rounds):
+    for number, matrix in enumerate(rounds):
         indices[number] = len(indices)
-        for label in range(row_labels.max() + 1):
-            rows, inputs = (np.flatnonzero(each == label) for each in (row_labels, column_labels))
+        reads = abs(matrix) > 1e-9
+        # Rows go with the first that shares an input with them.
+        leaders = np.where(reads, reads.argmax(0), len(reads)).min(1)
+        for leader in set(leaders.tolist()):
+            rows = np.flatnonzero(leaders == leader)
+            inputs = np.flatnonzero(reads[rows].any(0))
             for first in range(0, len(rows), _OUTPUTS):
                 outputs = rows.take(range(first, first + _OUTPUTS), mode="clip")
                 indices += [len(weights), len(inputs), *outputs, *inputs]
@@ -50,21 +53,35 @@ def plan_rounds(shape: Shape) -> tuple[Indices, Floats]:
     return np.array(indices, np.int32), np.array(weights, np.float32)
 
 
-def _factors(count: int) -> tuple[_Round, _Round]:
+def _factors(count: int) -> tuple[Matrix, Matrix, Matrix]:
+    """The first round writes the rows that it reads, four at most at a time."""
+
     def cost(p: int) -> float:
-        return -(-p // _OUTPUTS) * _OUTPUTS + 2 * count / p * (1 - 1 / max(p, 2))
+        sizes = -(-p // (2 if p % 2 else 4)), count // p * min(p, 2)
+        return sum(-(-size // _OUTPUTS) * _OUTPUTS for size in sizes)
 
     p = min((p for p in range(1, count + 1) if count % p == 0), key=cost)
     q, n = count // p, np.arange(count)
-    mirror = np.rint((n + 0.5) / (2 * q))
+    mirror = np.rint((n + 0.5) / (2 * q)).astype(np.intp)
     offset = n + 0.5 - 2 * q * mirror
-    sets, (frequency, its_set) = abs(offset).astype(np.intp), np.divmod(n, q)
-    angle = 2 * np.pi / p * np.outer(frequency, mirror * np.sign(offset))
-    hartley = (np.cos(angle) + np.sin(angle)) / np.sqrt(p) * (its_set[:, None] == sets)
+    sets, places = abs(offset).astype(np.intp), np.where(offset > 0, mirror, -mirror) % p
+
+    def in_each_set(matrix: Matrix) -> Matrix:
+        return matrix[places][:, places] * (sets[:, None] == sets)
+
+    folds = _fold(p) if p % 2 else np.kron(np.eye(2), _fold(p // 2)) @ _fold(p)
+    m = np.arange(p)
+    waves = np.cos(2 * np.pi / p * np.outer((m + 1) // 2, m + 0.5) - np.pi / 2 * (m[:, None] % 2))
+    waves /= np.linalg.norm(waves, axis=1, keepdims=True)
     cosines = np.sqrt(2 / count) * np.cos(np.pi / count * np.outer(n, n + 0.5))
     cosines[0] /= np.sqrt(2)
-    kinds = np.minimum(n % p, -n % p), np.minimum(frequency, p - frequency)
-    return (hartley, its_set, sets), (cosines @ hartley.T, *kinds)
+    return in_each_set(folds), in_each_set(waves @ folds.T), cosines @ in_each_set(waves).T
+
+
+def _fold(count: int) -> Matrix:
+    """The sums of samples and their mirror images, and then the differences."""
+    matrix = np.eye(count)[::-1] + np.diag(np.sign((count - 1) / 2 - np.arange(count)))
+    return matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
 
 
 @in_place
@@ -79,9 +96,11 @@ def transform(
     columns: int,
 ) -> None:
     """Transform the columns of a plane, in whole `BLOCK`s. `target` may be `source`."""
-    for number in range(first_round, first_round + 2):
-        before, after = (source, spare) if number == first_round else (spare, target)
+    before, aside = source, first_round + (first_round < BACK_ACROSS)
+    for number in range(first_round, first_round + 3):
+        after = spare if number == aside else target
         _run_round(indices, weights, number, memory, before, after, columns)
+        before = after
 
 
 @inline
