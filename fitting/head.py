@@ -1,7 +1,6 @@
 """Fits the video head: a tiny network that weighs each cell's cues, and the prior beside it."""
 
 from collections.abc import Iterable
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from fitting.views import PRIOR_BLUR, density
 from quatsal import Settings
 from quatsal.algorithm import Moment
 from quatsal.image.imagefile import read_image
-from quatsal.image.shrink import shrink
+from quatsal.image.shrink import Shrunk
 from quatsal.media.frame import Frame
 from quatsal.methods.gaze.cues import COUNT, MOVING
 from quatsal.methods.gaze.fusion import Gaze
@@ -48,8 +47,8 @@ def record(frames: Iterable[tuple[Frame, np.ndarray]], model: Gaze, weight: floa
     """Play a clip to the model, and keep the frames that have gaze."""
     history, memory, kept = History(), None, []
     for frame, points in frames:
-        model.look, model.aspect = partial(shrink, frame.picture), frame.size[0] / frame.size[1]
-        rgb = model.look(GRID)
+        model.picture = Shrunk(frame.picture)
+        rgb = model.picture[GRID]
         motion = history.advance(rgb, frame.time, frame.size, None, stabilize=True)
         moment = Moment(frame.time, motion, history.cut)
         _, cues, memory = model.observe(rgb, moment, None if history.cut else memory)

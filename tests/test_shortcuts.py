@@ -62,6 +62,8 @@ def eventful():
         {"algorithm": "gaze"},
         {"color_space": "lab"},
         {"size": (40, 30)},
+        {"scales": (1, 2)},
+        {"scales": (0.5, 1.2, 3)},
         {"stabilize": False},
     ],
     ids=str,

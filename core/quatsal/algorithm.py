@@ -1,10 +1,10 @@
 """What the detector asks of an algorithm."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from quatsal.arrays import Floats, Shape
+from quatsal.image.shrink import Shrunk
 from quatsal.kernels.direct import Bound
 
 
@@ -41,11 +41,8 @@ class Algorithm(ABC):
     blur: float = 1.0
     """The share of `sigma` by which its maps are smoothed."""
 
-    look: Callable[[Shape], Floats]
-    """During a call, gives the same picture's (3, *shape) planes at any other size."""
-
-    aspect: float
-    """During a call, the picture's width over its height."""
+    picture: Shrunk
+    """During a call, the same picture at any other size."""
 
     kernel: Bound | None = None
     """If the whole of a call is one kernel of `rgb`, `motion` (empty for None) and an output of

@@ -147,7 +147,7 @@ class Detector:
             return None
         pipeline, shrink = self._pipelines[shape], shrinker(pixels, self.order == "bgr")
         history = None if result.time is None else self._histories[0]
-        if not (shrink and pipeline.one_grid) or (history and history.form != (size, shape)):
+        if not shrink or (history and history.form != (size, shape)):
             return None
         return Routine(pixels, self.order, shrink, pipeline, history)
 

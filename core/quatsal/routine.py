@@ -11,16 +11,19 @@ from numpy import empty
 
 from quatsal.arrays import FLOAT, Bytes, Floats
 from quatsal.image.bars import DARK, rim_is_lit
+from quatsal.image.shrink import Shrunk
 from quatsal.kernels.direct import WORDS, Bound, Direct, Words, run
 from quatsal.kernels.jit import in_place
+from quatsal.kernels.matrix import window
+from quatsal.kernels.resample import pooling
 from quatsal.kernels.simd import at
 from quatsal.motion.history import History
 from quatsal.motion.past import CUT, MOVING, UNSETTLED
 from quatsal.pipeline import Pipeline
 from quatsal.result.saliency import Saliency
 
-_SHRINK, _OBSERVE, _SETTLE, _ALGORITHM, _FINISH, _LAYOUT = range(6)
-"""Rows of a table: five kernels, whose address may be 0, and the frames' shape and strides."""
+_SHRINK, _POOL, _OBSERVE, _SETTLE, _ALGORITHM, _FINISH, _LAYOUT = range(7)
+"""Rows of a table: six kernels, whose address may be 0, and the frames' shape and strides."""
 _REFUSED, _UNFINISHED = -1.0, -2.0
 """In place of a strength."""
 
@@ -35,7 +38,9 @@ class Routine:
         self._size, self._settings = (pixels.shape[1], pixels.shape[0]), pipeline.settings
         self._grid, self._planes = pipeline.shape, (3, *pipeline.shape)
         watching = history.kernels(self._settings.stabilize) if history else (None, None)
-        self._kernels = shrink, *watching, pipeline.kernel, pipeline.finish
+        self._finer = None if pipeline.finest == pipeline.shape else (3, *pipeline.finest)
+        pool = pooling(pipeline.finest, pipeline.shape) if self._finer else None
+        self._kernels = shrink, pool, *watching, pipeline.kernel, pipeline.finish
         self._steps = np.zeros((_LAYOUT + 1, WORDS), np.intp)
         self._link()
         self._steps[_LAYOUT, :6] = pixels.shape + pixels.strides
@@ -44,9 +49,10 @@ class Routine:
     def run(self, pixels: Bytes, time: float | None) -> Saliency | None:
         """None, and nothing has changed, if the frame needs a closer look."""
         rgb = empty(self._planes, FLOAT)
+        fine = empty(self._finer, FLOAT) if self._finer else rgb
         grid, motion = empty(self._grid, FLOAT), empty(self._grid, FLOAT)
         news, strength, clear = _RUN.call(
-            self._steps, pixels, time is not None, time or 0.0, rgb, motion, grid
+            self._steps, pixels, time is not None, time or 0.0, fine, rgb, motion, grid
         )
         history, moved = self._history, motion if news & MOVING else None
         if strength >= 0.0:
@@ -62,7 +68,9 @@ class Routine:
             moved = history.settle(news, motion, None, self._settings.stabilize)
             if news & UNSETTLED and self._kernels[_SETTLE]:
                 self._link()  # That kernel is not compiled until a frame needs it.
-        return self._pipeline.conclude(pixels, self.order, history, time, {self._grid: rgb}, moved)
+        shrunk = Shrunk(pixels, self.order)
+        shrunk[self._pipeline.finest], shrunk[self._grid] = fine, rgb
+        return self._pipeline.conclude(shrunk, self._size, history, time, moved)
 
     def _link(self) -> None:
         for row, kernel in zip(self._steps, self._kernels, strict=False):
@@ -71,7 +79,14 @@ class Routine:
 
 @in_place
 def _run(
-    steps: Words, pixels: Bytes, timed: bool, time: float, rgb: Floats, motion: Floats, grid: Floats
+    steps: Words,
+    pixels: Bytes,
+    timed: bool,
+    time: float,
+    fine: Floats,
+    rgb: Floats,
+    motion: Floats,
+    grid: Floats,
 ) -> tuple[int, float, bool]:
     """The history's news, the map's strength, and whether the frame clearly shows something."""
     alike = timed == (at(steps, (_OBSERVE, 0)) != 0)
@@ -80,7 +95,10 @@ def _run(
         alike &= pixels.strides[axis] == at(steps, (_LAYOUT, 3 + axis))
     if not (alike and math.isfinite(time) and rim_is_lit(pixels, DARK)):
         return 0, _REFUSED, False
-    run(steps, _SHRINK, (pixels, rgb), False)
+    run(steps, _SHRINK, (pixels, fine), False)
+    if at(steps, (_POOL, 0)):
+        planes = window(fine, (0, 0, 0), (3 * fine.shape[1], fine.shape[2]))
+        run(steps, _POOL, (planes, window(rgb, (0, 0, 0), (3 * len(grid), grid.shape[1]))), None)
     news = run(steps, _OBSERVE, (rgb, time, motion), 0) if timed else 0
     if news & UNSETTLED and at(steps, (_SETTLE, 0)):
         news = run(steps, _SETTLE, (news, motion), 0)

@@ -9,6 +9,7 @@ from quatsal.image.yuv import YuvImage
 from quatsal.kernels.direct import Bound, Direct
 from quatsal.kernels.jit import in_place
 from quatsal.kernels.planes import recombine
+from quatsal.kernels.resample import area_means, pooling
 from quatsal.kernels.simd import at, store
 
 _FORMS = {
@@ -38,6 +39,27 @@ def shrink(image: Pixels | YuvImage, shape: Shape, order: str = "bgr") -> Floats
     else:
         _shrink_any(image, out, order == "bgr")
     return out
+
+
+class Shrunk(dict[Shape, Floats]):
+    """A picture's planes at any size, each made on first use, from a multiple if there is one."""
+
+    __slots__ = "_image", "_order"
+
+    def __init__(self, image: Pixels | YuvImage, order: str = "bgr") -> None:
+        self._image, self._order = image, order
+
+    @property
+    def aspect(self) -> float:
+        """The picture's width over its height."""
+        return self._image.shape[1] / self._image.shape[0]
+
+    def __missing__(self, shape: Shape) -> Floats:
+        finer = next((each for size, each in self.items() if pooling(size, shape)), None)
+        self[shape] = planes = (
+            shrink(self._image, shape, self._order) if finer is None else area_means(finer, shape)
+        )
+        return planes
 
 
 @in_place

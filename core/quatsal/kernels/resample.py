@@ -1,6 +1,6 @@
 """Blurring and resizing of float32 planes. All are separable: a matrix on either side."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from quatsal.arrays import FLOAT, Floats, Matrix, Shape
 from quatsal.kernels.banded import Banded, for_columns, for_rows, separable
-from quatsal.kernels.direct import Direct
+from quatsal.kernels.direct import Bound, Direct
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.matrix import BLOCK, banded_matmul, padded, scratch, window
 from quatsal.kernels.simd import at, load, maximum, minimum, store
@@ -72,10 +72,9 @@ def area_mean(plane: Floats, shape: Shape) -> Floats:
     """Bring `plane` to `shape`, each new cell the mean of the area that it covers."""
     if plane.shape == shape:
         return plane
-    tall, wide = plane.shape[0] // shape[0], plane.shape[1] // shape[1]
-    if divides(shape, plane.shape) and max(tall, wide) <= 4:
-        out = np.empty(shape, np.float32)
-        pool(plane, (0,) * tall, (0,) * wide, out)
+    if means := pooling(plane.shape, shape):
+        out = np.empty(shape, FLOAT)
+        means(np.ascontiguousarray(plane, FLOAT), out)
         return out
     return np.ascontiguousarray(convolve(*_areas(plane.shape, shape), plane)[:, : shape[1]])
 
@@ -86,12 +85,21 @@ def area_means(planes: Floats, shape: Shape) -> Floats:
     return area_mean(stacked, (len(planes) * shape[0], shape[1])).reshape(-1, *shape)
 
 
-def divides(small: Shape, large: Shape) -> bool:
-    return not (large[0] % small[0] or large[1] % small[1])
+def pooling(source: Shape, target: Shape) -> Bound | None:
+    """`pool` for a plane and an output of these shapes, if its cells are whole and small."""
+    (tall, below), (wide, beside) = map(divmod, source, target)
+    if below or beside or max(tall, wide) > 4:
+        return None
+    return _pool_by(tall, wide)
+
+
+@cache
+def _pool_by(tall: int, wide: int) -> Bound:
+    return Bound(Direct(pool), (0,) * tall, (0,) * wide)
 
 
 @in_place
-def pool(plane: Floats, down: tuple[int, ...], across: tuple[int, ...], out: Floats) -> None:
+def pool(plane: Floats, out: Floats, down: tuple[int, ...], across: tuple[int, ...]) -> None:
     """Means of whole cells. The tuples are as long as a cell, which is so known at compile time."""
     share = np.float32(1 / (len(down) * len(across)))
     for y in range(out.shape[0]):

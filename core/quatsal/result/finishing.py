@@ -5,7 +5,7 @@ import numpy as np
 from quatsal.arrays import Floats
 from quatsal.kernels.direct import Direct
 from quatsal.kernels.jit import in_place, kernel
-from quatsal.kernels.matrix import window
+from quatsal.kernels.matrix import scratch, window
 from quatsal.kernels.planes import FLAT, stretch
 from quatsal.kernels.resample import Plain, filtered
 from quatsal.kernels.simd import at, lane, load, store
@@ -32,6 +32,17 @@ def _finish(rgb: Floats, raw: Floats, out: Floats, blur: Plain) -> tuple[float, 
 
 
 FINISH = Direct(_finish, strided=(1,))
+
+
+@kernel
+def _add_stretched(raw: Floats, total: Floats) -> None:
+    stretched = scratch(*total.shape)
+    stretch(raw, stretched)
+    for i in range(total.size):
+        store(total, i, at(total, i) + at(stretched, i))
+
+
+ADD_STRETCHED = Direct(_add_stretched)
 
 
 @in_place

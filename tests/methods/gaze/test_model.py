@@ -1,5 +1,3 @@
-from functools import partial
-
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +5,7 @@ import pytest
 from fitting.data import split
 from quatsal import Detector, Settings
 from quatsal.evaluation import evaluate
-from quatsal.image.shrink import shrink
+from quatsal.image.shrink import Shrunk
 from quatsal.methods.gaze.fusion import Gaze
 from quatsal.methods.gaze.network import Network
 from tests import displays
@@ -26,13 +24,13 @@ GAZE = Settings(algorithm="gaze")
 )
 def test_a_still_matches_the_oracle(monkeypatch, size, grid, seen):
     model = Gaze(GAZE, grid)
-    model.look, model.aspect = partial(shrink, displays.texture(1, *size)), size[0] / size[1]
-    expected = reference.still(model.look(grid).astype(float), model.look(seen))
-    found = model(model.look(grid), None)
+    model.picture = Shrunk(displays.texture(1, *size))
+    expected = reference.still(model.picture[grid].astype(float), model.picture[seen])
+    found = model(model.picture[grid], None)
     np.testing.assert_allclose(found / found.mean(), expected / expected.mean(), 0.08, 0.01)
     # Without the network's rounding, what follows it is held more tightly.
     monkeypatch.setattr(Network, "__call__", lambda _, rgb: np.float32(reference.network(rgb)))
-    found = model(model.look(grid), None)
+    found = model(model.picture[grid], None)
     np.testing.assert_allclose(found, expected, rtol=0.01, atol=1e-4 * expected.max())
 
 

@@ -1,6 +1,6 @@
 import pickle
 from collections import defaultdict
-from functools import cache, partial
+from functools import cache
 
 import cv2
 import numpy as np
@@ -8,7 +8,7 @@ import pytest
 
 from quatsal import Detector, Settings
 from quatsal.algorithm import Moment
-from quatsal.image.shrink import shrink
+from quatsal.image.shrink import Shrunk, shrink
 from quatsal.methods.gaze.fusion import Gaze
 from quatsal.methods.gaze.network import Network
 from tests import displays
@@ -35,12 +35,10 @@ def test_a_stream_matches_the_oracle(monkeypatch):
         picture = np.roll(with_disc(scene(1), 100 + 200 * time) if n > 3 else scene(1), 3 * n, 0)
         motion = np.zeros((24, 32), np.float32)
         motion[10:16, 2 * n : 3 * n] = 0.1
-        model.look, model.aspect = partial(shrink, picture), 4 / 3
-        raw, memory = model.advance(model.look((24, 32)), Moment(time, motion, False), memory)
+        model.picture = at = Shrunk(picture)
+        raw, memory = model.advance(at[24, 32], Moment(time, motion, False), memory)
         found.append(raw)
-        frames.append(
-            (time, model.look((24, 32)).astype(float), model.look((128, 192)), motion.astype(float))
-        )
+        frames.append((time, at[24, 32].astype(float), at[128, 192], motion.astype(float)))
     for raw, expected in zip(found, reference.stream(frames), strict=True):
         np.testing.assert_allclose(raw, expected, rtol=0.02, atol=1e-4 * expected.max())
 
@@ -133,10 +131,9 @@ def test_a_blank_wall_has_no_peaks_in_any_frame():
 def test_a_scale_that_keeps_the_cells_keeps_the_input_which_the_memory_is_compared_with():
     seen = defaultdict(set)
     for scale in np.arange(0.9, 1.1, 0.01):
-        model, asked = Gaze(GAZE, (round(48 * scale), round(64 * scale))), []
-        model.look = lambda shape, asked=asked: asked.append(shape) or shrink(scene(0), shape)
-        model.aspect = 4 / 3
+        model = Gaze(GAZE, (round(48 * scale), round(64 * scale)))
+        model.picture = Shrunk(scene(0))
         model(shrink(scene(0), model.shape), None)
-        seen[model.shape].update(asked)
+        seen[model.shape].update(model.picture)
     assert len(seen) > 1
     assert {len(shapes) for shapes in seen.values()} == {1}

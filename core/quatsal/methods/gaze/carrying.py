@@ -60,9 +60,9 @@ def _frame(planes: Floats, step: int, out: Floats) -> None:
     small = scratch(rows, cols)
     for n in range(len(planes)):
         if step == 1:
-            pool(planes[n], (0,), (0,), small)
+            pool(planes[n], small, (0,), (0,))
         else:
-            pool(planes[n], (0, 0), (0, 0), small)
+            pool(planes[n], small, (0, 0), (0, 0))
         for y in range(out.shape[1]):
             first = minimum(maximum(y - MARGIN, 0), rows - 1) * cols
             line = (n * out.shape[1] + y) * out.shape[2]

@@ -81,8 +81,8 @@ class Gaze(Algorithm):
         return spectral, *self._cues(rgb, spectral, moment, memory, self._see)
 
     def _see(self) -> tuple[Floats, Floats, Floats]:
-        shape = _fit_shape(self.aspect, self._pixels, 16)
-        detail = self.look(shape)
+        shape = _fit_shape(self.picture.aspect, self._pixels, 16)
+        detail = self.picture[shape]
         maps = area_means(self._networks(shape)(detail), self._half)
         return detail[1], maps[:2], maps[2]
 
