@@ -1,4 +1,5 @@
 import struct
+import warnings
 import zlib
 
 import cv2
@@ -8,7 +9,7 @@ import pytest
 from PIL import Image, ImageCms
 
 from quatsal.errors import ImageError
-from quatsal.image import imagefile
+from quatsal.framing.crop_outputs import encode_crop
 from quatsal.image.imagefile import IMAGE_SUFFIXES, image_size, read_image
 
 UPRIGHT = np.random.default_rng(0).integers(0, 256, (3, 5, 3), np.uint8).repeat(16, 0).repeat(16, 1)
@@ -113,15 +114,16 @@ def test_the_size_limit_is_above_100_megapixels_and_checked_before_decoding(tmp_
             read_image(claim_size(tmp_path / "a.png", side, side))
 
 
-def test_pillows_own_limit_is_neither_changed_nor_applied(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.webp"])
+def test_pillows_own_limit_is_unchanged_and_gives_no_warning(tmp_path, monkeypatch, name):
     assert Image.MAX_IMAGE_PIXELS == 1024**3 // 4 // 3
-    monkeypatch.setattr(imagefile, "_ROOMY", 100)
-    picture = Image.fromarray(UPRIGHT[..., ::-1])
-    for name, options in ("a.png", {}), ("a.tif", {}), ("b.tif", {"compression": "tiff_lzw"}):
-        picture.save(tmp_path / name, **options)
-        with monkeypatch.context() as patch:
-            patch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
-            assert np.array_equal(read_image(tmp_path / name), UPRIGHT)
+    Image.fromarray(UPRIGHT[..., ::-1]).save(path := tmp_path / name)
+    expected = read_image(path)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 2000)
+    with warnings.catch_warnings(action="error"):
+        assert np.array_equal(read_image(path), expected)
+        crop = encode_crop(path, (0, 0, 64, 48), None, ".png", None)
+    assert np.array_equal(cv2.imdecode(np.frombuffer(crop, np.uint8), 1), expected[:, :64])
 
 
 @pytest.mark.parametrize("orientation", [1, 3, 6])

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from quatsal.errors import SettingsError
 from quatsal.files.outputs import Name, OutputError, check_outputs
-from quatsal.image.imagefile import IMAGE_SUFFIXES, opened, read_image
+from quatsal.image.imagefile import IMAGE_SUFFIXES, opened, read_image, unwarned
 from quatsal.image.picture import Box, Size
 from quatsal.media.encoding.formats import FORMATS
 from quatsal.media.export.batch_outputs import BatchOutputs
@@ -74,7 +74,9 @@ def encode_crop(
     format, (x, y, width, height) = _PICTURES[suffix.lower()], box
     with opened(source) as image:
         ImageOps.exif_transpose(image, in_place=True)
-        part, profile = image.crop((x, y, x + width, y + height)), image.info.get("icc_profile")
+        with unwarned():
+            part = image.crop((x, y, x + width, y + height))
+        profile = image.info.get("icc_profile")
         if part.mode == "P" or (part.mode in ("L", "RGB") and part.has_transparency_data):
             part = part.convert("RGBA" if part.has_transparency_data else "RGB")
         if part.mode not in _MODES[format]:

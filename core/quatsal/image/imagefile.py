@@ -2,21 +2,22 @@
 
 import io
 import struct
+import threading
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
-from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, TiffImageFile
 
 from quatsal.arrays import Bytes
 from quatsal.errors import ImageError
-from quatsal.image.pixels import Pixels, check_size
+from quatsal.image.pixels import MAX_PIXELS, Pixels, check_size
 
 if TYPE_CHECKING:
     from quatsal.image.levels import Exposure
@@ -42,7 +43,7 @@ BACKDROP = (128, 128, 128)
 """What shows through transparency."""
 
 _ORIENTATION = 0x0112
-_ROOMY = 80_000_000
+_FILTERS = threading.Lock()
 _DAMAGED = OSError, SyntaxError, ValueError, EOFError, RuntimeError, IndexError, struct.error
 
 
@@ -98,14 +99,11 @@ def opened(source: str | PathLike[str]) -> Iterator[ImageFile]:
     try:
         with Path(source).open("rb") as file, _identified(file) as image:
             check_size(*image.size)
-            if isinstance(image, TiffImageFile) and image.width * image.height > _ROOMY:
-                # Pillow applies its limit once more if it has to make a TIFF's memory itself.
-                stored = image.tag_v2[IMAGEWIDTH], image.tag_v2[IMAGELENGTH]
-                image.im = Image.new(image.mode, stored, None).im
             yield image
         return
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        cause = f"larger than Pillow's limit of {Image.MAX_IMAGE_PIXELS} pixels"
+    except Image.DecompressionBombError:
+        limit = min(MAX_PIXELS, 2 * (Image.MAX_IMAGE_PIXELS or MAX_PIXELS))
+        cause = f"the picture is past the limit of {limit / 1e6:g} megapixels"
     except ImageError as error:
         cause = str(error)
     except _DAMAGED as error:
@@ -113,22 +111,26 @@ def opened(source: str | PathLike[str]) -> Iterator[ImageFile]:
     raise ImageError(f"{source}: {cause}")
 
 
+@contextmanager
+def unwarned() -> Iterator[None]:
+    """Pillow warns from 89 megapixels on, which phones exceed. All threads share the filters."""
+    with (
+        _FILTERS,
+        warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+    ):
+        yield
+
+
 def _identified(file: BinaryIO) -> ImageFile:
-    """`Image.open`, less its limit on size, which can be set only for the whole process."""
-    start = file.read(16)
+    with unwarned(), suppress(UnidentifiedImageError):
+        return Image.open(file, formats=[name for name in _FORMATS if name != "HEIF"])
     file.seek(0)
-    Image.preinit()
-    for name in _FORMATS:
-        if name not in Image.OPEN:
-            Image.init()
-        reader, accepts = Image.OPEN.get(name, (None, None))
-        if name != "HEIF" and reader and accepts and accepts(start) is True:
-            return reader(file, "")
+    start = file.read(16)
     import pillow_heif
 
     if pillow_heif.is_supported(start):
         return pillow_heif.HeifImageFile(_whole_heif(file))  # type: ignore[no-untyped-call]
-    known = f"not an image in a known format ({', '.join(_FORMATS)})"
+    known = f"not an image in a known format ({', '.join(_FORMATS)}), or a damaged one"
     raise ImageError(known if start else "the file is empty")
 
 
