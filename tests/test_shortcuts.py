@@ -63,6 +63,8 @@ def eventful():
         {"color_space": "lab"},
         {"size": (40, 30)},
         {"scales": (1, 2)},
+        {"scales": (1, 3), "algorithm": "eigenpqft"},
+        {"scales": (1, 1.001)},
         {"scales": (0.5, 1.2, 3)},
         {"stabilize": False},
     ],

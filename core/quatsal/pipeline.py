@@ -44,7 +44,11 @@ class Pipeline:
         shapes = {shape, *(each.shape for each in self._algorithms)}
         self.finest = max(each for each in shapes if pooling(each, shape))
         """The shape at which the frame is read. The grid is pooled from it."""
-        self.kernel = first.kernel if len(shapes) == 1 and not others else None
+        on_grid = first.kernel if first.shape == shape else None
+        twofold = [each.shape for each in others] == [self.finest] != [shape]
+        self.finer = others[0].kernel if on_grid and twofold else None
+        """The algorithm's kernel at `finest`, if that is the second of two scales."""
+        self.kernel = on_grid if self.finer or not others else None
 
     def run(
         self,
@@ -75,7 +79,7 @@ class Pipeline:
         shape, settings, first = self.shape, self.settings, self._algorithms[0]
         rgb = shrunk[shape]
         weighed, cut = motion if settings.motion else None, bool(history and history.cut)
-        if self.kernel:
+        if self.kernel and not self.finer:
             raw = first(rgb, weighed)
         else:
             raw = self._combine(shrunk, history, Moment(time or 0.0, weighed, cut))

@@ -13,17 +13,19 @@ from quatsal.arrays import FLOAT, Bytes, Floats
 from quatsal.image.bars import DARK, rim_is_lit
 from quatsal.image.shrink import Shrunk
 from quatsal.kernels.direct import WORDS, Bound, Direct, Words, run
-from quatsal.kernels.jit import in_place
-from quatsal.kernels.matrix import window
-from quatsal.kernels.resample import pooling
+from quatsal.kernels.jit import in_place, kernel
+from quatsal.kernels.matrix import scratch, window
+from quatsal.kernels.planes import stretch
+from quatsal.kernels.resample import enlarge_into, pooling
 from quatsal.kernels.simd import at
 from quatsal.motion.history import History
 from quatsal.motion.past import CUT, MOVING, UNSETTLED
 from quatsal.pipeline import Pipeline
+from quatsal.result.finishing import add_stretched
 from quatsal.result.saliency import Saliency
 
-_SHRINK, _POOL, _OBSERVE, _SETTLE, _ALGORITHM, _FINISH, _LAYOUT = range(7)
-"""Rows of a table: six kernels, whose address may be 0, and the frames' shape and strides."""
+_SHRINK, _POOL, _OBSERVE, _SETTLE, _FINISH, _ALGORITHM, _FINER, _ADD, _LAYOUT = range(9)
+"""Rows of a table: eight kernels, whose address may be 0, and the frames' shape and strides."""
 _REFUSED, _UNFINISHED = -1.0, -2.0
 """In place of a strength."""
 
@@ -40,9 +42,15 @@ class Routine:
         watching = history.kernels(self._settings.stabilize) if history else (None, None)
         self._finer = None if pipeline.finest == pipeline.shape else (3, *pipeline.finest)
         pool = pooling(pipeline.finest, pipeline.shape) if self._finer else None
-        self._kernels = shrink, pool, *watching, pipeline.kernel, pipeline.finish
+        add = Bound(_ADD_FINER) if pipeline.finer else None
+        algorithms = pipeline.kernel, pipeline.finer, add
+        self._kernels = shrink, pool, *watching, pipeline.finish, *algorithms
         self._steps = np.zeros((_LAYOUT + 1, WORDS), np.intp)
         self._link()
+        if add:  # A first call gives it an address.
+            fine, grid = (np.zeros(each, FLOAT) for each in ((3, *pipeline.finest), self._grid))
+            add(self._steps, fine, grid[:0], grid)
+            self._link()
         self._steps[_LAYOUT, :6] = pixels.shape + pixels.strides
         self.run(pixels, math.nan)  # It is refused, but `_RUN` learns that times are floats.
 
@@ -73,8 +81,8 @@ class Routine:
         return self._pipeline.conclude(shrunk, self._size, history, time, moved)
 
     def _link(self) -> None:
-        for row, kernel in zip(self._steps, self._kernels, strict=False):
-            row[:] = kernel.words() if kernel else 0
+        for row, each in zip(self._steps, self._kernels, strict=False):
+            row[:] = each.words() if each else 0
 
 
 @in_place
@@ -104,9 +112,25 @@ def _run(
         news = run(steps, _SETTLE, (news, motion), 0)
     if news & UNSETTLED or not at(steps, (_ALGORITHM, 0)):
         return news, _UNFINISHED, False
-    run(steps, _ALGORITHM, (rgb, motion[: len(motion) if news & MOVING else 0], grid), None)
+    moved = motion[: len(motion) if news & MOVING else 0]
+    run(steps, _ALGORITHM, (rgb, moved, grid), None)
+    if at(steps, (_ADD, 0)):
+        run(steps, _ADD, (steps, fine, moved, grid), None)
     strength, clear = run(steps, _FINISH, (rgb, grid, grid), (0.0, False))
     return news, strength, clear
 
 
-_RUN = Direct(_run, strided=(1,))
+@kernel
+def _add_finer(steps: Words, fine: Floats, motion: Floats, grid: Floats) -> None:
+    """From the raw map of the first scale to the sum of both."""
+    _, rows, columns = fine.shape
+    moved, raw = scratch(rows if motion.size else 0, columns), scratch(rows, columns)
+    pooled = scratch(*grid.shape)
+    enlarge_into(motion, moved)
+    run(steps, _FINER, (fine, moved, raw), None)
+    run(steps, _POOL, (raw, pooled), None)
+    stretch(grid, grid)
+    add_stretched(pooled, grid)
+
+
+_RUN, _ADD_FINER = Direct(_run, strided=(1,)), Direct(_add_finer)

@@ -21,7 +21,6 @@ from quatsal.image.shrink import shrink
 from quatsal.image.yuv import YuvImage
 from quatsal.kernels.blend import blend
 from quatsal.kernels.jit import kernel
-from quatsal.kernels.resample import interpolation
 from quatsal.kernels.simd import at, load, store
 from quatsal.result.saliency import Saliency
 from quatsal.settings import choose
@@ -153,7 +152,8 @@ def _draw(
         memory_of(out),
         (height, width * channels, source.strides[0], out.strides[0]),
         _terms(grid, table, channels, level, cover),
-        *interpolation(grid.shape[1], width, channels),
+        grid.shape[1],
+        channels,
     )
     if style == "contours":
         _trace(out, grid, table[:, 1], confidence)

@@ -5,11 +5,12 @@ from numpy import float32 as f32
 from quatsal.arrays import Floats
 from quatsal.image.pixels import ROUNDING, Pixels
 from quatsal.kernels.jit import in_place, inline, kernel
-from quatsal.kernels.lanes import lane_sum, load_columns, magnitude, paired, unpaired
+from quatsal.kernels.lanes import bits_as, lane_sum, load_columns, magnitude, paired, unpaired
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.simd import (
     at,
     cast,
+    item_size,
     load,
     maximum,
     minimum,
@@ -25,9 +26,9 @@ WIDE = 16
 
 _MOST_WHOLE_ROWS = 257
 """The sum of so many bytes still fits in two."""
-_LARGE_BAND_BYTES, _BATCH_BYTES = 140_000, 40_000
-"""A larger band outruns its prefetch, so it is summed in batches."""
-_PREFETCH_BYTES, _SECOND_CHANCE = 12_000, 8192
+_AT_ONCE, _BATCH_BYTES = 5, 10_000
+"""Rows are summed in batches of at most so many, and about so large: the nearest cache holds two."""
+_PREFETCH_BYTES, _SECOND_LEAD = 12_000, 6000
 
 
 @kernel
@@ -38,12 +39,9 @@ def sum_cells(pixels: Pixels, out: Floats, white: int | None, backwards: int) ->
     met was NaN or out of range.
     """
     (height, width, channels), (planes, rows, columns) = pixels.shape, out.shape
-    step = pixels.strides[1] // pixels.itemsize
+    step = pixels.strides[1] // item_size(pixels)
     run = (width - 1) * step + channels
-    lines, cells = scratch(4, (run // STRIP + 3) * STRIP - WIDE), scratch(8, 4 * columns + 8)
-    row_bytes, at_once = run * pixels.itemsize, _MOST_WHOLE_ROWS
-    if height * row_bytes > rows * _LARGE_BAND_BYTES:
-        at_once = minimum(_BATCH_BYTES // row_bytes + 1, at_once)
+    lines, cells = scratch(5, (run // STRIP + 3) * STRIP - WIDE), scratch(8, 4 * columns + 8)
     gain = f32(rows * columns / (height * width * (1 if white is None else white)))
     floating, suspect = white is None, False
     for top in range(0, rows, 4):
@@ -53,16 +51,14 @@ def sum_cells(pixels: Pixels, out: Floats, white: int | None, backwards: int) ->
             stop, line = start + height, band * lines.shape[1]
             first, whole = -(-start // rows), 0
             if white is not None:
-                whole = maximum(stop // rows - first, 0)
-                for done in range(0, whole, at_once):
-                    count = minimum(at_once, whole - done)
-                    _sum_whole_rows(pixels, run, first + done, count, done > 0, lines, line)
+                whole = minimum(maximum(stop // rows - first, 0), _MOST_WHOLE_ROWS)
+                _sum_whole_rows(pixels, run, first, first + whole, lines, line)
             for x in range(run if whole else 0, run + STRIP, WIDE):
                 store(lines, line + x, splat(0, WIDE))
             for row in range(start // rows, -(-stop // rows)):
                 if not first <= row < first + whole:
                     share = (minimum(stop, (row + 1) * rows) - maximum(start, row * rows)) / rows
-                    suspect |= _add_row(pixels, run, row, whole, f32(share), lines, line) & floating
+                    suspect |= _add_row(pixels, run, row, f32(share), lines, line) & floating
         _sum_columns(lines, width, step, cells)
         count = minimum(rows - top, 4) * columns
         for channel in range(planes):
@@ -76,52 +72,52 @@ def sum_cells(pixels: Pixels, out: Floats, white: int | None, backwards: int) ->
 
 @in_place
 def _sum_whole_rows(
-    pixels: Pixels, run: int, first: int, count: int, add: bool, lines: Floats, line: int
+    pixels: Pixels, run: int, first: int, stop: int, lines: Floats, line: int
 ) -> None:
-    """Set a line to the sum of `count` rows of whole numbers, or `add` that to it.
+    """Set a line to the sum of some rows of whole numbers. The last line holds the sums so far.
 
-    They are summed in registers, a strip at a time. Meanwhile the next batch is fetched in the
-    order in which it lies, because memory delivers one stream faster than many. A tighter loop
-    is slower on frames that are in no cache.
+    Meanwhile the next batch is fetched in the order in which it lies, as memory delivers one stream
+    faster than many. A busy processor drops prefetches, so each place gets two.
     """
-    pitch = pixels.strides[0] // pixels.itemsize
+    pitch, row_bytes = pixels.strides[0] // item_size(pixels), run * item_size(pixels)
+    batch = minimum(_BATCH_BYTES // row_bytes + 1, _AT_ONCE)
     zero = paired(cast(splat(0, STRIP), pixels))[0]
-    coming, along = (first + count) * pitch, 0
-    last = load(lines, line + run - STRIP, STRIP)
-    for strip in range(0, run, STRIP):
-        x, both, odd, row = minimum(strip, run - STRIP), zero, zero, first
-        while row < first + count:
-            _fetch(pixels, coming + along)
-            if pixels.itemsize > 1:
-                _fetch(pixels, coming + along + STRIP // 2)
-            along += STRIP
-            if along >= run:
-                coming, along = coming + pitch, 0
-            more_both, more_odd = paired(load(pixels, row * pitch + x, STRIP))
-            both, odd, row = both + more_both, odd + more_odd, row + 1
-        total = cast(unpaired(both, odd), lines)
-        if add:  # The last strip overlaps its neighbour, so it was read first.
-            total += load(lines, line + x, STRIP) if x < run - STRIP else last
-        store(lines, line + x, total)
+    kept, half = bits_as(zero, lines), STRIP // 4 * item_size(pixels)
+    for top in range(first, stop, batch):
+        count, coming, here = minimum(batch, stop - top), (top + batch) * pitch, 4 * lines.shape[1]
+        # Between a crop's rows lies much that is not wanted.
+        down, along = (STRIP, count * STRIP) if pitch < run + 4 * STRIP else (pitch, STRIP)
+        further = _SECOND_LEAD if down == STRIP else batch * pitch
+        for strip in range(0, run, STRIP):
+            x, both, odd = minimum(strip, run - STRIP), zero, zero
+            if top > first:
+                both = bits_as(load(lines, here, kept), zero)
+                odd = bits_as(load(lines, here + half, kept), zero)
+            for k in range(_AT_ONCE):
+                if k < count:
+                    _fetch(pixels, coming + k * down)
+                    _fetch(pixels, coming + k * down + further)
+                    more_both, more_odd = paired(load(pixels, (top + k) * pitch + x, STRIP))
+                    both, odd = both + more_both, odd + more_odd
+            if top + count < stop:
+                store(lines, here, bits_as(both, lines))
+                store(lines, here + half, bits_as(odd, lines))
+            else:
+                store(lines, line + x, unpaired(both, odd))
+            coming, here = coming + along, here + 2 * half
 
 
 @inline
-def _fetch(pixels: Pixels, index: int) -> None:
-    """A busy processor drops prefetches, so each gets a second chance."""
-    prefetch(pixels, index)
-    prefetch(pixels, index - _SECOND_CHANCE)
+def _fetch(pixels: Pixels, strip: int) -> None:
+    prefetch(pixels, strip)
+    if item_size(pixels) > 1:
+        prefetch(pixels, strip + STRIP // 2)
 
 
 @in_place
-def _add_row(
-    pixels: Pixels, run: int, row: int, lead: int, share: f32, lines: Floats, line: int
-) -> bool:
-    """Add a share of a row to a line. Tells whether any float in it is out of range.
-
-    It fetches what lies `lead` rows on, which `_sum_whole_rows` leaves out.
-    """
-    pitch = pixels.strides[0] // pixels.itemsize
-    start, ahead = row * pitch, maximum(lead * pitch, _PREFETCH_BYTES // pixels.itemsize)
+def _add_row(pixels: Pixels, run: int, row: int, share: f32, lines: Floats, line: int) -> bool:
+    """Add a share of a row to a line. Tells whether any float in it is out of range."""
+    start, ahead = row * pixels.strides[0] // item_size(pixels), _PREFETCH_BYTES // item_size(pixels)
     # The last run overlaps its neighbour, so it is added up first and stored last.
     last = cast(load(pixels, start + run - WIDE, WIDE), lines)
     furthest, last = magnitude(last - 0.5), load(lines, line + run - WIDE, WIDE) + last * share

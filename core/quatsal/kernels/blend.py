@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from quatsal.arrays import Bytes, Floats
 from quatsal.kernels.jit import inline, kernel
 from quatsal.kernels.matrix import BLOCK, banded_matmul, scratch
-from quatsal.kernels.resample import locate
+from quatsal.kernels.resample import interpolation, locate
 from quatsal.kernels.simd import cast, load, prefetch, splat, store
 
 
@@ -18,22 +17,24 @@ def blend(
     out: Bytes,
     layout: tuple[int, int, int, int],
     terms: Floats,
-    band: Floats,
-    first: NDArray[np.intp],
+    columns: int,
+    channels: int,
 ) -> None:
     """Blend rows of `source` into `out`, which may be the same memory.
 
     `layout` is the number of rows, their length, and their pitch in `source` and in `out`. `terms`
-    has a row of keep and a row of add for each row of the grid, and the last pair twice.
+    has a row of keep and a row of add for each row of the grid, and the last pair twice; each is
+    of `columns` cells.
     """
     height, run, source_pitch, out_pitch = layout
+    band = interpolation(columns, run // channels, channels)
     wide = scratch(4, band.shape[1])
     rows, widened = len(terms) // 2 - 1, -1
     y = 0
     while y < height:
         above, f0 = locate(y, rows, height)
         if above != widened:
-            banded_matmul(terms[2 * above : 2 * above + 4], band, first, wide)
+            banded_matmul(terms[2 * above : 2 * above + 4], band, wide)
             widened = above
         # Up to three rows between the same two of the grid share each load of the terms.
         y1 = y + (y + 1 < height and locate(y + 1, rows, height)[0] == above)

@@ -36,7 +36,7 @@ def in_place(function: F) -> F:
 
 def inline(function: F) -> F:
     """Compile a small helper into the kernels that call it, so that their loops still vectorise."""
-    return cast(F, _Part(function, _nrt=True, forceinline=True))
+    return cast(F, _Part(function, _nrt=False, forceinline=True))
 
 
 class _Kernel(CPUDispatcher):  # type: ignore[misc]

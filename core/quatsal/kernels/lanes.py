@@ -95,6 +95,13 @@ def square_root(typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def bits_as(typing: Any, vector: Any, like: Any) -> Any:
+    """``bits_as(vector, like)``: the same bits, as lanes of a vector's or an array's type."""
+    target = Vector(like.dtype, vector.lanes * vector.dtype.bitwidth // like.dtype.bitwidth)
+    return target(vector, like), lambda c, b, _, v: b.bitcast(v[0], c.get_value_type(target))
+
+
+@intrinsic
 def paired(typing: Any, vector: Any) -> Any:
     """``paired(vector)``: unsigned lanes, two to a lane of twice the width; and the odd ones alone.
 

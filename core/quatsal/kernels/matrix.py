@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from quatsal.arrays import Floats
 from quatsal.kernels.jit import in_place, inline
@@ -97,10 +97,11 @@ def matmul(a: Floats, b: Floats, out: Floats) -> None:
 
 
 @in_place
-def banded_matmul(a: Floats, band: Floats, first: NDArray[np.intp], out: Floats) -> None:
-    """`matmul` by a banded matrix: `band` has block n's rows from row ``first[n]`` on."""
+def banded_matmul(a: Floats, band: Floats, out: Floats) -> None:
+    """`matmul` by a banded matrix. The last row of `band` has where each block's rows start."""
+    terms = len(band) - 1
     for j in range(0, out.shape[1], BLOCK):
-        _block(a, at(first, j // BLOCK), len(band), window(band, (0, 0), band.shape), j, out)
+        _block(a, np.intp(at(band, (terms, j))), terms, window(band, (0, 0), band.shape), j, out)
 
 
 @inline

@@ -4,13 +4,13 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from quatsal.arrays import FLOAT, Floats, Matrix, Shape
 from quatsal.kernels.banded import Banded, for_columns, for_rows, separable
 from quatsal.kernels.direct import Bound, Direct
 from quatsal.kernels.jit import in_place, inline, kernel
-from quatsal.kernels.matrix import BLOCK, banded_matmul, padded, scratch, window
+from quatsal.kernels.lanes import floor, magnitude, numbered
+from quatsal.kernels.matrix import BLOCK, banded_matmul, scratch, window
 from quatsal.kernels.simd import at, load, maximum, minimum, store
 
 _RUN = 16
@@ -123,8 +123,7 @@ def _areas(source: Shape, target: Shape) -> Filter:
 def enlarge(plane: Floats, shape: Shape) -> Floats:
     """A new array of `shape`, by bilinear interpolation between the centres of `plane`'s cells."""
     out = np.empty(shape, FLOAT)
-    band, first = interpolation(plane.shape[1], shape[1], 1)
-    ENLARGE.call(plane if plane.dtype is FLOAT else plane.astype(FLOAT), band, first, out)
+    ENLARGE.call(plane if plane.dtype is FLOAT else plane.astype(FLOAT), out)
     return out
 
 
@@ -147,21 +146,29 @@ def on_standard_grid(planes: Floats) -> Floats:
     return np.stack([resize(plane, shape) for plane in planes])
 
 
-@lru_cache(32)
-def interpolation(old: int, new: int, channels: int) -> tuple[Floats, NDArray[np.intp]]:
-    """Linear interpolation of a row of interleaved channels, as `banded_matmul` takes it."""
-    column = np.arange(new * channels)
-    position = np.clip((column // channels + 0.5) * old / new - 0.5, 0, old - 1)
-    before = position.astype(np.intp)
-    low = before * channels + column % channels
-    high = np.minimum(before + 1, old - 1) * channels + column % channels
-    first = np.minimum.reduceat(low, column[::BLOCK])
-    terms = int((high - first[column // BLOCK]).max()) + 1
-    first = np.minimum(first, old * channels - terms)
-    band = padded(terms, len(column))
-    band[low - first[column // BLOCK], column] = 1 - (position - before)
-    band[high - first[column // BLOCK], column] += position - before
-    return band, first
+@kernel
+def interpolation(old: int, new: int, channels: int) -> Floats:
+    """Linear interpolation of a row of interleaved channels, as `banded_matmul` takes it.
+
+    To make this for each frame is quicker than to fetch it from memory.
+    """
+    length, terms = -(-new * channels // BLOCK) * BLOCK, 0
+    for x in range(0, length, BLOCK):
+        first, last = locate(x // channels, old, new), locate((x + BLOCK - 1) // channels, old, new)
+        terms = maximum(terms, (minimum(last[0] + 2, old) - first[0]) * channels)
+    band = scratch(terms + 1, length)
+    for x in range(0, length, BLOCK):
+        start = minimum(locate(x // channels, old, new)[0] * channels, old * channels - terms)
+        column = numbered(BLOCK) + x
+        pixel = floor((column + 0.5) * (1 / channels))
+        position = minimum(maximum((pixel + 0.5) * (old / new) - 0.5, 0), old - 1)
+        low, fraction = column + (floor(position) - pixel) * channels, position - floor(position)
+        for k in range(terms):
+            before = maximum(1 - magnitude(low - (start + k)), 0)
+            after = maximum(1 - magnitude(low - (start + k - channels)), 0)
+            store(band, (k, x), before + (after - before) * fraction)
+        store(band, (terms, x), start)
+    return band
 
 
 @inline
@@ -173,8 +180,9 @@ def locate(index: int, old: int, new: int) -> tuple[Any, np.float32]:
 
 
 @kernel
-def _enlarge(plane: Floats, band: Floats, first: NDArray[np.intp], out: Floats) -> None:
+def enlarge_into(plane: Floats, out: Floats) -> None:
     rows, (height, width) = plane.shape[0], out.shape
+    band = interpolation(plane.shape[1], width, 1)
     wide, top = scratch(4, band.shape[1]), -4
     for y in range(height):
         above, fraction = locate(y, rows, height)
@@ -182,7 +190,7 @@ def _enlarge(plane: Floats, band: Floats, first: NDArray[np.intp], out: Floats) 
             top = above
             count = minimum(4, rows - top)
             near = window(plane, (top, 0), (count, plane.shape[1]))
-            banded_matmul(near, band, first, window(wide, (0, 0), (count, wide.shape[1])))
+            banded_matmul(near, band, window(wide, (0, 0), (count, wide.shape[1])))
         upper, lower = above - top, minimum(above + 1, rows - 1) - top
         for x in range(0, width - _RUN + 1, _RUN):
             a = load(wide, (upper, x), _RUN)
@@ -192,4 +200,4 @@ def _enlarge(plane: Floats, band: Floats, first: NDArray[np.intp], out: Floats) 
             store(out, (y, x), b + (load(wide, (lower, x), 1) - b) * fraction)
 
 
-ENLARGE = Direct(_enlarge, strided=(0,))
+ENLARGE = Direct(enlarge_into, strided=(0,))

@@ -99,6 +99,12 @@ def at(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def item_size(typing: Any, array: Any) -> Any:
+    """``item_size(array)``: its `itemsize`, but known at compile time."""
+    return types.intp(array), lambda c, *_: c.get_constant(types.intp, array.dtype.bitwidth // 8)
+
+
+@intrinsic
 def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     """``store(array, index, vector)``, or a scalar, converted to the array's type; it must fit."""
 

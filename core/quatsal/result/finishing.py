@@ -35,14 +35,14 @@ FINISH = Direct(_finish, strided=(1,))
 
 
 @kernel
-def _add_stretched(raw: Floats, total: Floats) -> None:
+def add_stretched(raw: Floats, total: Floats) -> None:
     stretched = scratch(*total.shape)
     stretch(raw, stretched)
     for i in range(total.size):
         store(total, i, at(total, i) + at(stretched, i))
 
 
-ADD_STRETCHED = Direct(_add_stretched)
+ADD_STRETCHED = Direct(add_stretched)
 
 
 @in_place

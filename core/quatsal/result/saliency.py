@@ -15,7 +15,7 @@ from quatsal.errors import SettingsError
 from quatsal.image.color import Mixer
 from quatsal.image.levels import Levels
 from quatsal.image.picture import Box
-from quatsal.kernels.resample import ENLARGE, enlarge, interpolation
+from quatsal.kernels.resample import ENLARGE, enlarge
 from quatsal.result.confidence import confidence
 from quatsal.result.peaks import Peak, maxima
 from quatsal.result.regions import Region, connected_cells
@@ -25,7 +25,7 @@ from quatsal.settings import Settings
 _SHOWN, _LONGEST_SHOWN = 240, 960
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True, weakref_slot=True)
 class Saliency:
     """One frame's map. It shares no memory with the detector or the frame: keep it at will."""
 
@@ -88,8 +88,7 @@ class Saliency:
         if self._confidence != 1.0 or grid.dtype is not FLOAT:
             return enlarge(grid * self.confidence, (height, width))
         # `enlarge`, less one call in Python, which is a twentieth of the time at a camera's pace.
-        out, (band, first) = empty((height, width), FLOAT), interpolation(grid.shape[1], width, 1)
-        ENLARGE.call(grid, band, first, out)
+        ENLARGE.call(grid, out := empty((height, width), FLOAT))
         return out
 
     def with_grid(self, grid: Floats) -> Self:

@@ -25,11 +25,10 @@ from quatsal.settings import Settings
 def _plan(given: Floats, transformed: Floats) -> Callable[[], None]:
     """An unnormalised transform of complex planes, which are held as (real, imaginary) pairs.
 
-    The result is left transposed, which is a quarter faster; whitening does not mind. A measured
-    plan would be no faster with cold caches, and would round differently from run to run.
+    A measured plan would be no faster with cold caches, and would round differently from run to run.
     """
-    planes = given.view(np.complex64)[..., 0], transformed.view(np.complex64)[..., 0].mT
-    return pyfftw.FFTW(*planes, axes=(2, 1), flags=("FFTW_ESTIMATE", "FFTW_DESTROY_INPUT")).execute
+    planes = (each.view(np.complex64)[..., 0] for each in (given, transformed))
+    return pyfftw.FFTW(*planes, axes=(1, 2), flags=("FFTW_ESTIMATE", "FFTW_DESTROY_INPUT")).execute
 
 
 class EigenPqft(Whitening):
@@ -42,10 +41,11 @@ class EigenPqft(Whitening):
     def __init__(self, settings: Settings, shape: Shape) -> None:
         mixer = Mixer(settings, shape, _basis(settings.axis) if self._joint else None)
         count = 2 if self._joint else 4
-        planes, spectra = aligned(count, *shape, 2), aligned(count, *shape[::-1], 2)
-        self._plans = _plan(planes, spectra), _plan(spectra, planes)
+        # FFTW is twice as fast on 64 rows of 48 as on 48 rows of 64, so wide planes are turned.
+        planes, spectra = (aligned(count, max(shape), min(shape), 2) for _ in range(2))
+        self._transform = _plan(planes, spectra)
         options = int(self._residual), int(self._fixed_axis)
-        super().__init__(shape, mixer, _PHASE, planes, spectra, *map(id, self._plans), *options)
+        super().__init__(shape, mixer, _PHASE, planes, spectra, id(self._transform), *options)
 
 
 class EigenSr(EigenPqft):
@@ -79,12 +79,11 @@ def spectrum(components: Floats, axis: ArrayLike) -> Floats:
     """
     rotation = np.eye(4)
     rotation[1:, 1:] = _basis(axis)
-    rows, columns = components.shape[1:]
-    planes, spectra = aligned(2, rows, columns, 2), aligned(2, columns, rows, 2)
+    planes, spectra = (aligned(2, *components.shape[1:], 2) for _ in range(2))
     transform = _plan(planes, spectra)
-    _pack(np.tensordot(rotation, components, 1).astype(f32), planes)
+    _pack(np.tensordot(rotation, components, 1).astype(f32), (components.shape[2], 1), planes)
     transform()
-    rotated = spectra.swapaxes(1, 3).reshape(components.shape)
+    rotated = np.moveaxis(spectra, 3, 1).reshape(components.shape)
     return np.tensordot(rotation.T / np.sqrt(components[0].size), rotated, 1).astype(f32)
 
 
@@ -104,36 +103,46 @@ def _phase(
     matrices: Floats,
     planes: Floats,
     spectra: Floats,
-    there: int,
-    back: int,
+    transform: int,
     residual: int,
     fixed_axis: int,
 ) -> None:
-    """The way `back` is a forward transform too, of the conjugate, as its code is in the cache."""
+    """The way back is a forward transform too, of the conjugate, as its code is in the cache."""
+    _, rows, columns, _ = planes.shape
+    steps = (columns, 1) if rows == len(out) else (1, rows)
     mix(terms, motion, matrices, spectra)
-    _pack(spectra, planes)
-    call_python(there)
+    _pack(spectra, steps, planes)
+    call_python(transform)
     if fixed_axis:
         _turn_to_axis(spectra)
-    _whiten(spectra, residual)
-    call_python(back)
-    _sum_squares(planes, 0, len(planes), out)
+    _whiten(spectra, residual, planes)
+    call_python(transform)
+    squares = scratch(rows, columns)
+    _sum_squares(spectra, 0, len(planes), squares)
+    for y in range(rows):
+        for x in range(columns):
+            store(out, y * steps[0] + x * steps[1], at(squares, (y, x)))
 
 
 _PHASE = Direct(_phase)
 
 
 @in_place
-def _pack(components: Floats, out: Floats) -> None:
-    """Pair four real planes into two complex ones, or make each of them complex."""
-    count = out.shape[1] * out.shape[2]
-    paired = out.shape[0] == 2
-    for plane in range(out.shape[0]):
+def _pack(components: Floats, steps: tuple[int, int], out: Floats) -> None:
+    """Pair four real planes into two complex ones, or make each of them complex.
+
+    `steps` is how far apart the rows and the columns of `out` are in `components`.
+    """
+    planes, rows, columns, _ = out.shape
+    count, paired = rows * columns, planes == 2
+    for plane in range(planes):
         real = (2 * plane if paired else plane) * count
         imaginary, share = (real + count, f32(1)) if paired else (real, f32(0))
-        for i in range(count):
-            store(out, 2 * (plane * count + i), at(components, real + i))
-            store(out, 2 * (plane * count + i) + 1, at(components, imaginary + i) * share)
+        for y in range(rows):
+            for x in range(columns):
+                i, pair = y * steps[0] + x * steps[1], 2 * (plane * count + y * columns + x)
+                store(out, pair, at(components, real + i))
+                store(out, pair + 1, at(components, imaginary + i) * share)
 
 
 @inline
@@ -155,8 +164,8 @@ def _sum_squares(pairs: Floats, first: int, planes: int, out: Floats) -> None:
 
 
 @kernel
-def _whiten(pairs: Floats, residual: int) -> None:
-    """Two planes are a quaternion, and four are whitened one by one. It leaves the conjugate."""
+def _whiten(pairs: Floats, residual: int, out: Floats) -> None:
+    """Two planes are a quaternion, and four are whitened one by one. It gives the conjugate."""
     _, rows, columns, _ = pairs.shape
     count = rows * columns
     squares, gains = scratch(rows, columns), scratch(1, count + LANES)
@@ -172,8 +181,8 @@ def _whiten(pairs: Floats, residual: int) -> None:
             for i in range(count):
                 here = 2 * (plane * count + i)
                 real, imaginary, gain = at(pairs, here), at(pairs, here + 1), at(gains, i)
-                store(pairs, here, real * gain)
-                store(pairs, here + 1, -imaginary * gain)
+                store(out, here, real * gain)
+                store(out, here + 1, -imaginary * gain)
 
 
 @kernel
