@@ -27,7 +27,7 @@ WIDE = 16
 _MOST_WHOLE_ROWS = 257
 """The sum of so many bytes still fits in two."""
 _AT_ONCE, _BATCH_BYTES = 5, 10_000
-"""Rows are summed in batches of at most so many, and about so large: the nearest cache holds two."""
+"""A batch has at most so many rows, and about so many bytes: the nearest cache holds two."""
 _PREFETCH_BYTES, _SECOND_LEAD = 12_000, 6000
 
 
@@ -117,7 +117,10 @@ def _fetch(pixels: Pixels, strip: int) -> None:
 @in_place
 def _add_row(pixels: Pixels, run: int, row: int, share: f32, lines: Floats, line: int) -> bool:
     """Add a share of a row to a line. Tells whether any float in it is out of range."""
-    start, ahead = row * pixels.strides[0] // item_size(pixels), _PREFETCH_BYTES // item_size(pixels)
+    start, ahead = (
+        row * pixels.strides[0] // item_size(pixels),
+        _PREFETCH_BYTES // item_size(pixels),
+    )
     # The last run overlaps its neighbour, so it is added up first and stored last.
     last = cast(load(pixels, start + run - WIDE, WIDE), lines)
     furthest, last = magnitude(last - 0.5), load(lines, line + run - WIDE, WIDE) + last * share

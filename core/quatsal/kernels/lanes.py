@@ -1,13 +1,14 @@
 """More for the vectors of `simd`: functions, sums across lanes, and shuffles."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from quatsal.kernels.simd import Vector, intrinsic
+from quatsal.kernels.simd import Vector, address_of, intrinsic
 
 _INT32 = ir.IntType(32)
 
@@ -128,6 +129,26 @@ def unpaired(typing: Any, both: Any, odd: Any) -> Any:
         return shuffle(builder, builder.sub(args[0], carried), args[1], order)
 
     return Vector(odd.dtype, 2 * odd.lanes)(both, odd), generate
+
+
+@intrinsic
+def load_sums(typing: Any, array: Any, index: Any, run: Any, like: Any) -> Any:
+    """``load_sums(array, index, run, like)``: in each lane, the sum of the next few floats.
+
+    They are as many as the tuple `run` is long.
+    """
+    count, span = len(run), Vector(array.dtype, len(run) * like.lanes)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = context.get_value_type(span).as_pointer()
+        address = builder.bitcast(address_of(context, builder, signature, args), pointer)
+        values = builder.load(address, align=4)
+        parts = (
+            shuffle(builder, values, values, range(i, span.lanes, count)) for i in range(count)
+        )
+        return reduce(builder.fadd, parts)
+
+    return like(array, index, run, like), generate
 
 
 @intrinsic

@@ -101,7 +101,7 @@ def banded_matmul(a: Floats, band: Floats, out: Floats) -> None:
     """`matmul` by a banded matrix. The last row of `band` has where each block's rows start."""
     terms = len(band) - 1
     for j in range(0, out.shape[1], BLOCK):
-        _block(a, np.intp(at(band, (terms, j))), terms, window(band, (0, 0), band.shape), j, out)
+        _block(a, int(at(band, (terms, j))), terms, window(band, (0, 0), band.shape), j, out)
 
 
 @inline

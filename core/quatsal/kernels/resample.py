@@ -9,9 +9,9 @@ from quatsal.arrays import FLOAT, Floats, Matrix, Shape
 from quatsal.kernels.banded import Banded, for_columns, for_rows, separable
 from quatsal.kernels.direct import Bound, Direct
 from quatsal.kernels.jit import in_place, inline, kernel
-from quatsal.kernels.lanes import floor, magnitude, numbered
+from quatsal.kernels.lanes import floor, load_sums, magnitude, numbered
 from quatsal.kernels.matrix import BLOCK, banded_matmul, scratch, window
-from quatsal.kernels.simd import at, load, maximum, minimum, store
+from quatsal.kernels.simd import load, maximum, minimum, splat, store
 
 _RUN = 16
 
@@ -101,14 +101,21 @@ def _pool_by(tall: int, wide: int) -> Bound:
 @in_place
 def pool(plane: Floats, out: Floats, down: tuple[int, ...], across: tuple[int, ...]) -> None:
     """Means of whole cells. The tuples are as long as a cell, which is so known at compile time."""
-    share = np.float32(1 / (len(down) * len(across)))
+    whole = out.shape[1] - out.shape[1] % 8
     for y in range(out.shape[0]):
-        for x in range(out.shape[1]):
-            total = np.float32(0)
-            for i in range(len(down)):
-                for j in range(len(across)):
-                    total += at(plane, (y * len(down) + i, x * len(across) + j))
-            store(out, (y, x), total * share)
+        for x in range(0, whole, 8):
+            store(out, (y, x), _means(plane, y, x, down, across, splat(0, 8)))
+        for x in range(whole, out.shape[1]):
+            store(out, (y, x), _means(plane, y, x, down, across, splat(0, 1)))
+
+
+@inline
+def _means(
+    plane: Floats, y: int, x: int, down: tuple[int, ...], across: tuple[int, ...], total: Any
+) -> Any:
+    for i in range(len(down)):
+        total += load_sums(plane, (y * len(down) + i, x * len(across)), across, total)
+    return total * (1 / (len(down) * len(across)))
 
 
 @lru_cache(32)

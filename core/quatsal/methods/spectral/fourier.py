@@ -25,7 +25,7 @@ from quatsal.settings import Settings
 def _plan(given: Floats, transformed: Floats) -> Callable[[], None]:
     """An unnormalised transform of complex planes, which are held as (real, imaginary) pairs.
 
-    A measured plan would be no faster with cold caches, and would round differently from run to run.
+    A measured plan would be no faster with cold caches, and would round differently each time.
     """
     planes = (each.view(np.complex64)[..., 0] for each in (given, transformed))
     return pyfftw.FFTW(*planes, axes=(1, 2), flags=("FFTW_ESTIMATE", "FFTW_DESTROY_INPUT")).execute
@@ -79,9 +79,10 @@ def spectrum(components: Floats, axis: ArrayLike) -> Floats:
     """
     rotation = np.eye(4)
     rotation[1:, 1:] = _basis(axis)
-    planes, spectra = (aligned(2, *components.shape[1:], 2) for _ in range(2))
+    shape = components.shape[1], components.shape[2]
+    planes, spectra = (aligned(2, *shape, 2) for _ in range(2))
     transform = _plan(planes, spectra)
-    _pack(np.tensordot(rotation, components, 1).astype(f32), (components.shape[2], 1), planes)
+    _pack(np.tensordot(rotation, components, 1).astype(f32), shape, (shape[1], 1), planes)
     transform()
     rotated = np.moveaxis(spectra, 3, 1).reshape(components.shape)
     return np.tensordot(rotation.T / np.sqrt(components[0].size), rotated, 1).astype(f32)
@@ -108,10 +109,10 @@ def _phase(
     fixed_axis: int,
 ) -> None:
     """The way back is a forward transform too, of the conjugate, as its code is in the cache."""
-    _, rows, columns, _ = planes.shape
-    steps = (columns, 1) if rows == len(out) else (1, rows)
+    rows, columns = out.shape
+    steps = (columns, 1) if planes.shape[1] == rows else (1, rows)
     mix(terms, motion, matrices, spectra)
-    _pack(spectra, steps, planes)
+    _pack(spectra, out.shape, steps, planes)
     call_python(transform)
     if fixed_axis:
         _turn_to_axis(spectra)
@@ -121,26 +122,26 @@ def _phase(
     _sum_squares(spectra, 0, len(planes), squares)
     for y in range(rows):
         for x in range(columns):
-            store(out, y * steps[0] + x * steps[1], at(squares, (y, x)))
+            store(out, (y, x), at(squares, y * steps[0] + x * steps[1]))
 
 
 _PHASE = Direct(_phase)
 
 
 @in_place
-def _pack(components: Floats, steps: tuple[int, int], out: Floats) -> None:
+def _pack(components: Floats, shape: Shape, steps: tuple[int, int], out: Floats) -> None:
     """Pair four real planes into two complex ones, or make each of them complex.
 
-    `steps` is how far apart the rows and the columns of `out` are in `components`.
+    `steps` is how far apart their rows and their columns come to lie.
     """
-    planes, rows, columns, _ = out.shape
+    planes, (rows, columns) = len(out), shape
     count, paired = rows * columns, planes == 2
     for plane in range(planes):
         real = (2 * plane if paired else plane) * count
         imaginary, share = (real + count, f32(1)) if paired else (real, f32(0))
         for y in range(rows):
             for x in range(columns):
-                i, pair = y * steps[0] + x * steps[1], 2 * (plane * count + y * columns + x)
+                i, pair = y * columns + x, 2 * (plane * count + y * steps[0] + x * steps[1])
                 store(out, pair, at(components, real + i))
                 store(out, pair + 1, at(components, imaginary + i) * share)
 
