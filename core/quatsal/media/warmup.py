@@ -11,6 +11,7 @@ import numpy as np
 from quatsal.detector import Detector
 from quatsal.drawing.heatmap import overlay
 from quatsal.image.yuv import YuvImage
+from quatsal.pipeline import Pipeline
 from quatsal.registry import ALGORITHMS
 from quatsal.result.saliency import Saliency
 from quatsal.settings import COLOR_SPACES, Settings
@@ -25,7 +26,6 @@ def warm_up(settings: Settings) -> None:
 
     That includes what only some frames need, such as pans, cuts and blank walls.
     """
-    # A first picture needs this last, so it is what a second process can best do for it.
     overlay(np.zeros((48, 64, 3), np.uint8), np.eye(2))
     for result in _rehearse(settings):
         result.peaks(), result.regions(), result.resized()
@@ -64,6 +64,9 @@ def warming_up(algorithms: Sequence[str] = ()) -> Iterator[subprocess.Popen[byte
 
 
 def _fill_the_cache(algorithms: list[str]) -> None:
+    # The caller may be compiling for a first picture. That needs this last, and then the overlay.
+    planes = np.zeros((3, 48, 64), np.float32)
+    Pipeline(Settings(), (48, 64)).finish(planes, planes[0], planes[1])
     for algorithm in algorithms:
         warm_up(Settings(algorithm=algorithm))
     for space in COLOR_SPACES:
