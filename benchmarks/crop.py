@@ -77,7 +77,8 @@ def photos() -> list[Figure]:
         "the centre": lambda rgb: central(Aspect(1), rgb.shape[1::-1]),
     }
     scores: dict[str, list[tuple[float, float]]] = {name: [] for name in rivals}
-    for sample in split("osie", held_out=True).samples:
+    samples = split("osie", held_out=True).samples
+    for sample in samples * 2:  # The first round loads the code.
         rgb = read_image(sample.path)[..., ::-1].copy()
         for name, rival in rivals.items():
             start = time.perf_counter()
@@ -85,8 +86,9 @@ def photos() -> list[Figure]:
             scores[name].append((time.perf_counter() - start, kept(sample.points, box)))
     figures = []
     for name, pairs in scores.items():
-        seconds, shares = np.transpose(pairs)
-        note = f"{1000 * np.median(seconds):.1f} ms a photograph"
+        seconds, shares = np.transpose(pairs[len(samples) :])
+        median, mean = 1000 * np.median(seconds), 1000 * seconds.mean()
+        note = f"{median:.2f} ms a photograph at the median, and a mean of {mean:.2f}"
         figures.append(
             Figure(f"Fixations in a square: {name}", 100 * shares.mean(), "%", note=note)
         )

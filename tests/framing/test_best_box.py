@@ -1,3 +1,5 @@
+import itertools
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import quatsal
 from quatsal.errors import SettingsError
 from quatsal.framing.aspect import Aspect
 from quatsal.framing.best_box import best_box
+from quatsal.framing.faces import grazes_a_head
 from tests.framing.scenes import seen
 
 HEADS = {
@@ -93,6 +96,40 @@ def test_the_top_of_a_head_is_kept_though_more_is_looked_at_below():
     blobs, head = [(640, 200, 0.5), (640, 520, 1), (400, 500, 1)], (560, 45, 160, 210)
     assert best_box(seen(blobs), Aspect(2.39))[1] > 45
     assert best_box(seen(blobs, heads=[head]), Aspect(2.39))[1] <= 45
+
+
+def test_of_two_heads_that_touch_and_cannot_both_be_whole_one_is():
+    heads = (400, 150, 240, 300), (680, 150, 240, 300)
+    result = seen([(560, 330, 1), (760, 330, 0.9)], heads=heads)
+    result._faces[10:30, 32:34] = 0.5
+    x, _, width, _ = best_box(result, Aspect.of("9:16"))
+    assert x <= 400
+    assert x + width >= 640
+
+
+@pytest.mark.parametrize(
+    ("box", "grazes"),
+    [
+        ((0, 0, 720, 720), False),  # It lies against the picture's own edge.
+        ((100, 0, 720, 720), True),
+        ((210, 0, 720, 720), True),
+        ((300, 0, 720, 720), False),
+        ((0, 200, 1280, 400), True),
+        ((400, 200, 400, 400), False),
+    ],
+)
+def test_an_edge_by_a_head_is_noticed(box, grazes):
+    assert grazes_a_head(seen([(100, 200, 1)], heads=[(0, 90, 200, 240)]), box) == grazes
+
+
+def test_a_glance_is_trusted_only_where_no_head_is_grazed(data):
+    settled = []
+    for name, aspect in itertools.product(HEADS, map(Aspect.of, ("1:1", "9:16", "3:1"))):
+        path = data / "gaze" / "osie" / "stimuli" / f"{name}.jpg"
+        glance, full = (quatsal.Detector(algorithm="gaze", scales=k)(path) for k in (0.5625, 1))
+        settled.append(not grazes_a_head(glance, best_box(glance, aspect)))
+        assert quatsal.crop(path, aspect.ratio) == best_box(glance if settled[-1] else full, aspect)
+    assert 0 < sum(settled) < len(settled)
 
 
 def test_a_blank_picture_is_cropped_in_the_middle():

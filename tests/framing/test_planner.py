@@ -6,7 +6,8 @@ import pytest
 from quatsal.framing import moves
 from quatsal.framing.aspect import Aspect
 from quatsal.framing.planner import plan
-from tests.framing.scenes import film, middles
+from quatsal.media.frame import Frame
+from tests.framing.scenes import film, middles, seen
 
 UPRIGHT = Aspect.of("9:16")
 
@@ -53,6 +54,15 @@ def test_a_zoomed_window_frames_one_subject_with_headroom():
     x, y = path(lambda _: blobs, 2, aspect=Aspect.of("16:9", 3))[0]
     assert x == pytest.approx(300, abs=15)
     assert 15 < y - 250 < 50
+
+
+def test_large_heads_are_not_halved_for_what_lies_between_them():
+    blobs, heads = [(640, 500, 1), (500, 300, 0.2), (780, 300, 0.2)], [(300, 90, 260, 360)]
+    heads.append((720, 90, 260, 360))
+    frames = [(Frame(None, i / 10, i), seen(blobs, i / 10, heads=heads)) for i in range(30)]
+    for _, (x, _, width, _) in plan(frames, UPRIGHT):
+        shown = [np.ptp(np.clip([left, left + 260], x, x + width)) / 260 for left, *_ in heads]
+        assert sorted(shown) == pytest.approx([0, 1], abs=0.05)
 
 
 def test_a_blank_video_is_cropped_in_the_middle():

@@ -1,18 +1,24 @@
 """The best crop of a still picture."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, box_around
 from quatsal.framing.coverage import leeways, looks, strongest
-from quatsal.framing.faces import Manners, find_faces, portrayal
-from quatsal.image.intake import ImageLike
+from quatsal.framing.faces import Manners, find_faces, grazes_a_head, portrayal
+from quatsal.image.intake import ImageLike, as_pixels
 from quatsal.image.picture import Box
+from quatsal.image.yuv import YuvImage
 from quatsal.result.saliency import Saliency
+from quatsal.settings import Settings
 from quatsal.still import detect
 
-_MANNERS = Manners(shown=1, cut=2, anyone=0.15)
+_USUAL = Settings(**CROP_DEFAULTS)
+_MANNERS = Manners(shown=1.5, cut=3, anyone=0.15, large=0, hair=1 / 3)
+_GLANCE = 0.5625
+"""The scale of `gaze`'s first look at a picture, which takes half the time of a full one."""
 
 
 def crop(
@@ -43,8 +49,19 @@ def crop(
     >>> crop(image, "1:1")
     (160, 0, 480, 480)
     """
-    shape = Aspect.of(aspect, zoom)
-    return best_box(detect(image, order=order, **(CROP_DEFAULTS | settings)), shape)
+    chosen = _USUAL.replace(**settings) if settings else _USUAL
+    return crop_to(Aspect.of(aspect, zoom), image, chosen, order)
+
+
+def crop_to(aspect: Aspect, image: ImageLike, settings: Settings, order: str = "bgr") -> Box:
+    """A glance settles most of the largest crops. One that grazes a head gets a full look."""
+    picture = image if isinstance(image, YuvImage) else as_pixels(image, order)
+    look = partial(detect, picture, order=order, **settings.as_dict())
+    if (settings.algorithm, settings.scales, aspect.zoom) == ("gaze", (1,), 1):
+        glance = look(scales=_GLANCE)
+        if not grazes_a_head(glance, box := best_box(glance, aspect)):
+            return box
+    return best_box(look(), aspect)
 
 
 def best_box(result: Saliency, aspect: Aspect) -> Box:

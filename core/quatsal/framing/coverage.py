@@ -21,7 +21,7 @@ _OFF_CENTER = 0.06
 """What a thing loses by being at the window's edge and not in its middle."""
 _THING = 0.07
 """How far a thing reaches from where people look at it, as a share of the longer side."""
-_HEDGE = 0.83
+_HEDGE = 0.75
 """Flattens a stream's maps. Their errors last, so their sum is less sure than it seems."""
 _EVEN = 1e-3
 """Attention that is spread over every frame, which centres the window on a blank one."""

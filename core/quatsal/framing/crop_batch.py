@@ -8,7 +8,7 @@ from time import perf_counter
 from quatsal.detector import Detector
 from quatsal.files.outputs import write_file
 from quatsal.framing.aspect import Aspect
-from quatsal.framing.best_box import best_box
+from quatsal.framing.best_box import crop_to
 from quatsal.framing.crop_outputs import CropOutputs, encode_crop
 from quatsal.framing.cropping import boxes, cut_out
 from quatsal.framing.planner import plan
@@ -24,7 +24,6 @@ from quatsal.media.loop import Counter, Sink, drain
 from quatsal.media.pace import Pace
 from quatsal.media.recording import Film
 from quatsal.settings import Settings
-from quatsal.still import detect
 
 _BOX = ("x", "y", "width", "height")
 
@@ -40,13 +39,13 @@ def save_crops(
     stop: threading.Event | None = None,
     progress: Callable[[float, float | None], None] = lambda done, total: None,
 ) -> None:
-    overwrite, options = places.overwrite, settings.as_dict()
+    overwrite = places.overwrite
 
     def draw(frame: Frame, box: Box) -> Picture:
         return cut_out(frame.picture, box, aspect.pixels)
 
     def photo(item: Input, frame: Frame) -> Row:
-        box = best_box(detect(frame.picture, **options), aspect)
+        box = crop_to(aspect, frame.picture, settings)
         if path := places.prepare(item):
             data = encode_crop(item.files[0], box, aspect.pixels, path.suffix, quality)
             write_file(path, data, overwrite=overwrite)

@@ -6,21 +6,31 @@ import numpy as np
 
 from quatsal.arrays import Floats, Matrix
 from quatsal.framing.coverage import Leeway, interest
+from quatsal.image.picture import Box
 from quatsal.kernels.resample import resize
 from quatsal.result.regions import connected_cells
 from quatsal.result.saliency import Saliency
 
 SURE, LIKELY = 0.55, 0.3
-"""A face has a cell of the first chance, and reaches as far as the second."""
+"""A head has a cell of the first chance, and reaches as far as the second."""
+_CLOSE = 0.8
+"""An outline at this chance may miss some hair, but it parts heads that touch."""
 _NICK = 0.15
-"""A face that lacks this share of itself, or shows only so much, is as good as cut in half."""
+"""To lack this share of a face, or to show only so much, is nearly as bad as to halve it."""
+_NEAR = 0.02
+"""Of the picture's longer side."""
 
 
 class Face(NamedTuple):
+    """One outline of a head."""
+
     edges: tuple[float, ...]
-    """Left, top, right and bottom of the whole head, in pixels."""
+    """Left, top, right and bottom, in pixels."""
     share: float
     """Of the attention."""
+    height: float
+    """As a share of the picture's."""
+    close: bool
 
 
 class Manners(NamedTuple):
@@ -30,6 +40,10 @@ class Manners(NamedTuple):
     cut: float
     anyone: float
     """Added to each face's share, as nobody likes to be cut."""
+    large: float
+    """Also added, times its height."""
+    hair: float
+    """How much the wide outline counts, from 0 to 1. The close one counts for the rest."""
 
 
 def head_chances(result: Saliency) -> Floats:
@@ -44,22 +58,39 @@ def find_faces(result: Saliency) -> list[Face]:
         return []
     shares = interest(result)
     (width, height), (rows, columns), faces = result.frame_size, shares.shape, []
-    for left, top, right, bottom in connected_cells(chances, LIKELY)[:, 2:].astype(int).tolist():
-        if chances[top:bottom, left:right].max() > SURE:
-            across, down = width / columns, height / rows
-            edges = left * across, top * down, right * across, bottom * down
-            faces.append(Face(edges, float(shares[top:bottom, left:right].sum())))
+    across, down = width / columns, height / rows
+    for chance in LIKELY, _CLOSE:
+        boxes = connected_cells(chances, chance)[:, 2:].astype(int).tolist()
+        for left, top, right, bottom in boxes:
+            if chances[top:bottom, left:right].max() > SURE:
+                edges = left * across, top * down, right * across, bottom * down
+                share = float(shares[top:bottom, left:right].sum())
+                faces.append(Face(edges, share, (bottom - top) / rows, chance == _CLOSE))
     return faces
+
+
+def grazes_a_head(result: Saliency, box: Box) -> bool:
+    """Whether an edge of `box`, other than the picture's own, passes by a likely head."""
+    chances, near = head_chances(result), _NEAR * max(result.box[2:])
+    cells = np.argwhere(chances.T > LIKELY)
+    places = (cells + 0.5) * np.divide(result.frame_size, chances.T.shape)
+    corners, own = (np.cumsum(np.reshape(each, (2, 2)), 0) for each in (box, result.box))
+    beside = places[((places > corners[0] - near) & (places < corners[1] + near)).all(1)]
+    return bool(((abs(beside[:, None] - corners) < near) & (corners != own)).any())
 
 
 def portrayal(faces: list[Face], across: Leeway, down: Leeway, manners: Manners) -> Matrix:
     """For each place down and across: the worth of faces shown, less the cost of those cut."""
     if not faces:
         return np.zeros((len(down.middles), len(across.middles)))
-    left, top, right, bottom, shares = np.array([(*edges, share) for edges, share in faces]).T
+    edges, shares, heights, close = map(np.array, zip(*faces, strict=True))
+    left, top, right, bottom = edges.T
+    worth = shares + manners.anyone + manners.large * heights
+    worth *= np.where(close, 1 - manners.hair, manners.hair)
     shown = _shown(top, bottom, down)[:, None] * _shown(left, right, across)
-    cut = np.minimum(np.minimum(shown, 1 - shown) / _NICK, 1)
-    return (manners.shown * shown - manners.cut * cut) @ (shares + manners.anyone)
+    part = np.minimum(shown, 1 - shown)
+    cut = np.minimum(part / _NICK, 1) / 2 + part
+    return (manners.shown * shown - manners.cut * cut) @ worth
 
 
 def _shown(firsts: Matrix, lasts: Matrix, leeway: Leeway) -> Matrix:

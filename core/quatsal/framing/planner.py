@@ -21,8 +21,9 @@ _HORIZON, _KEPT = 240, 160
 """A longer shot is planned so many steps at a time, of which so many are kept."""
 _EASE = 1.0
 """Seconds over which a change of speed is spread."""
-_MANNERS = Manners(shown=0, cut=0.35, anyone=0)
-"""Milder than a photograph's, as people who move cross any edge now and then."""
+_MANNERS = Manners(shown=0, cut=0.35, anyone=0, large=1.3, hair=0)
+"""Milder than a photograph's, as people who move cross any edge now and then. But a large head
+that is halved for seconds spoils a shot, even if few look at it."""
 _LONGEST_PAUSE = 2.0
 _GLIMPSE = 1 / 16
 """Seconds between the maps that are added up. Those in between are much the same."""
