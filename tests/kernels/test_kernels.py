@@ -8,8 +8,8 @@ import pytest
 
 from quatsal.kernels.elementary import exp, log, power
 from quatsal.kernels.jit import kernel
-from quatsal.kernels.matrix import matmul, pad, padded
-from quatsal.kernels.resample import area_mean, enlarge
+from quatsal.kernels.matrix import banded_matmul, matmul, pad, padded
+from quatsal.kernels.resample import area_mean, enlarge, interpolation
 from tests.reference import spectral as reference
 
 RANDOM_SHAPES = [*np.random.default_rng(0).integers(1, 90, (12, 4)).tolist(), [60, 35, 7, 20]]
@@ -47,6 +47,17 @@ def test_a_plane_of_any_type_and_layout_is_enlarged():
     for each in plane, plane.astype(float), plane.T, plane[::-1, ::2]:
         expected = cv2.resize(np.ascontiguousarray(each), (50, 31))
         np.testing.assert_allclose(enlarge(each, (31, 50)), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_rows_of_any_length_are_interpolated(channels):
+    random = np.random.default_rng(channels)
+    for old, new in np.exp(random.uniform(0, (6, 9), (80, 2))).astype(int).tolist():
+        row, out = random.random((1, old * channels), np.float32), padded(1, new * channels)
+        banded_matmul(row, interpolation(old, new, channels), out)
+        places = (np.arange(new) + 0.5) * old / new - 0.5
+        expected = [np.interp(places, range(old), each) for each in row.reshape(-1, channels).T]
+        np.testing.assert_allclose(out[0, : new * channels], np.ravel(expected, "F"), atol=1e-4)
 
 
 NARROW = """

@@ -11,7 +11,7 @@ from quatsal.kernels.direct import Bound, Direct
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.lanes import floor, load_sums, magnitude, numbered
 from quatsal.kernels.matrix import BLOCK, banded_matmul, scratch, window
-from quatsal.kernels.simd import load, maximum, minimum, splat, store
+from quatsal.kernels.simd import lane, load, maximum, minimum, splat, store
 
 _RUN = 16
 
@@ -159,17 +159,16 @@ def interpolation(old: int, new: int, channels: int) -> Floats:
 
     To make this for each frame is quicker than to fetch it from memory.
     """
-    length, terms = -(-new * channels // BLOCK) * BLOCK, 0
-    for x in range(0, length, BLOCK):
-        first, last = locate(x // channels, old, new), locate((x + BLOCK - 1) // channels, old, new)
-        terms = maximum(terms, (minimum(last[0] + 2, old) - first[0]) * channels)
+    length, further = -(-new * channels // BLOCK) * BLOCK, (BLOCK + channels - 2) // channels
+    terms = minimum((further * old + new - 1) // new + 2, old) * channels
     band = scratch(terms + 1, length)
     for x in range(0, length, BLOCK):
-        start = minimum(locate(x // channels, old, new)[0] * channels, old * channels - terms)
         column = numbered(BLOCK) + x
         pixel = floor((column + 0.5) * (1 / channels))
         position = minimum(maximum((pixel + 0.5) * (old / new) - 0.5, 0), old - 1)
-        low, fraction = column + (floor(position) - pixel) * channels, position - floor(position)
+        cell = floor(position)
+        start = minimum(lane(cell, 0) * channels, old * channels - terms)
+        low, fraction = column + (cell - pixel) * channels, position - cell
         for k in range(terms):
             before = maximum(1 - magnitude(low - (start + k)), 0)
             after = maximum(1 - magnitude(low - (start + k - channels)), 0)
