@@ -64,9 +64,11 @@ def warming_up(algorithms: Sequence[str] = ()) -> Iterator[subprocess.Popen[byte
 
 
 def _fill_the_cache(algorithms: list[str]) -> None:
-    # The caller may be compiling for a first picture. That needs this last, and then the overlay.
-    planes = np.zeros((3, 48, 64), np.float32)
-    Pipeline(Settings(), (48, 64)).finish(planes, planes[0], planes[1])
+    # The caller may be compiling the steps of a first picture. These are its last.
+    rgb, grid = np.zeros((3, 48, 64), np.float32), np.eye(48, 64, dtype=np.float32)
+    Pipeline(Settings(), grid.shape).finish(rgb, grid, grid)
+    result = Saliency(grid, 1.0, (64, 48), Settings(), rgb, _confidence=1.0)
+    overlay(np.zeros((48, 64, 3), np.uint8), result), result.peaks()
     for algorithm in algorithms:
         warm_up(Settings(algorithm=algorithm))
     for space in COLOR_SPACES:
