@@ -32,7 +32,7 @@ def draw_batch(lessons: Lessons, count: int, random: np.random.Generator) -> Les
 
 def _random_warp(random: np.random.Generator) -> np.ndarray:
     """Takes the new picture to the old one, both running from -1 to 1."""
-    # Mostly squeezed, as wide video is when it meets the grid.
+    # Mostly squeezed, as the pool's wide pictures are.
     stretch = np.exp(random.uniform(-0.14, 0.24) * np.array([1, -1]))
     sides = random.uniform(0.68, 1.25) * stretch
     turn, aspect = random.uniform(-0.14, 0.14) * random.integers(2), INPUT[0] / INPUT[1]

@@ -51,7 +51,7 @@ def _crop(
     points: Points = (NOBODY, NOBODY),
     everyone: Points = (NOBODY, NOBODY),
 ) -> Iterator[View]:
-    """A BGR picture and `count` crops of it. A wide one is squeezed, as the detector does."""
+    """A BGR picture and `count` crops of it. A wide one is squeezed to `SIZE`."""
     size = np.array(picture.shape[1::-1])
     widest = np.array([1, min(size[0] / size[1] * SIZE[1] / SIZE[0], 1)])
     for share in (1, *random.uniform(0.4, 0.8, count)):

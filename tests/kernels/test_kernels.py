@@ -49,6 +49,13 @@ def test_a_plane_of_any_type_and_layout_is_enlarged():
         np.testing.assert_allclose(enlarge(each, (31, 50)), expected, atol=1e-5)
 
 
+def test_a_row_longer_than_floats_can_count_is_enlarged():
+    row = enlarge(np.array([[0, 1, 2, 3]], np.float32), (1, 2**24 + 2**22))[0]
+    places = np.arange(0, len(row), 1001)
+    expected = ((places + 0.5) * 4 / len(row) - 0.5).clip(0, 3)
+    np.testing.assert_allclose(row[places], expected, atol=1e-5)
+
+
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_rows_of_any_length_are_interpolated(channels):
     random = np.random.default_rng(channels)

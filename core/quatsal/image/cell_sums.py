@@ -117,10 +117,8 @@ def _fetch(pixels: Pixels, strip: int) -> None:
 @in_place
 def _add_row(pixels: Pixels, run: int, row: int, share: f32, lines: Floats, line: int) -> bool:
     """Add a share of a row to a line. Tells whether any float in it is out of range."""
-    start, ahead = (
-        row * pixels.strides[0] // item_size(pixels),
-        _PREFETCH_BYTES // item_size(pixels),
-    )
+    size = item_size(pixels)
+    start, ahead = row * pixels.strides[0] // size, _PREFETCH_BYTES // size
     # The last run overlaps its neighbour, so it is added up first and stored last.
     last = cast(load(pixels, start + run - WIDE, WIDE), lines)
     furthest, last = magnitude(last - 0.5), load(lines, line + run - WIDE, WIDE) + last * share

@@ -163,16 +163,18 @@ def interpolation(old: int, new: int, channels: int) -> Floats:
     terms = minimum((further * old + new - 1) // new + 2, old) * channels
     band = scratch(terms + 1, length)
     for x in range(0, length, BLOCK):
-        column = numbered(BLOCK) + x
+        # Counted from the block's first pixel, as floats cannot count far.
+        column, before = numbered(BLOCK) + x % channels, x // channels + 0.5
         pixel = floor((column + 0.5) * (1 / channels))
-        position = minimum(maximum((pixel + 0.5) * (old / new) - 0.5, 0), old - 1)
+        position = pixel * (old / new) + (before * old / new - 0.5)
+        position = minimum(maximum(position, 0), old - 1)
         cell = floor(position)
         start = minimum(lane(cell, 0) * channels, old * channels - terms)
         low, fraction = column + (cell - pixel) * channels, position - cell
         for k in range(terms):
-            before = maximum(1 - magnitude(low - (start + k)), 0)
-            after = maximum(1 - magnitude(low - (start + k - channels)), 0)
-            store(band, (k, x), before + (after - before) * fraction)
+            left = maximum(1 - magnitude(low - (start + k)), 0)
+            right = maximum(1 - magnitude(low - (start + k - channels)), 0)
+            store(band, (k, x), left + (right - left) * fraction)
         store(band, (terms, x), start)
     return band
 

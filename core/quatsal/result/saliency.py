@@ -25,7 +25,7 @@ from quatsal.settings import Settings
 _SHOWN, _LONGEST_SHOWN = 240, 960
 
 
-@dataclass(eq=False, repr=False, slots=True, weakref_slot=True)
+@dataclass(eq=False, repr=False)
 class Saliency:
     """One frame's map. It shares no memory with the detector or the frame: keep it at will."""
 
