@@ -45,7 +45,7 @@ class Pipeline:
         self.finest = max(each for each in shapes if pooling(each, shape))
         """The shape at which the frame is read. The grid is pooled from it."""
         on_grid = first.kernel if first.shape == shape else None
-        twofold = [each.shape for each in others] == [self.finest] != [shape]
+        twofold = self.finest != shape and [each.shape for each in others] == [self.finest]
         self.finer = others[0].kernel if on_grid and twofold else None
         """The algorithm's kernel at `finest`, if that is the second of two scales."""
         self.kernel = on_grid if self.finer or not others else None

@@ -40,15 +40,15 @@ class Routine:
         self._size, self._settings = (pixels.shape[1], pixels.shape[0]), pipeline.settings
         self._grid, self._planes = pipeline.shape, (3, *pipeline.shape)
         watching = history.kernels(self._settings.stabilize) if history else (None, None)
-        self._finer = None if pipeline.finest == pipeline.shape else (3, *pipeline.finest)
-        pool = pooling(pipeline.finest, pipeline.shape) if self._finer else None
+        self._fine = None if pipeline.finest == pipeline.shape else (3, *pipeline.finest)
+        pool = pooling(pipeline.finest, pipeline.shape) if self._fine else None
         add = Bound(_ADD_FINER) if pipeline.finer else None
         algorithms = pipeline.kernel, pipeline.finer, add
         self._kernels = shrink, pool, *watching, pipeline.finish, *algorithms
         self._steps = np.zeros((_LAYOUT + 1, WORDS), np.intp)
         self._link()
-        if add:  # A first call gives it an address.
-            fine, grid = (np.zeros(each, FLOAT) for each in ((3, *pipeline.finest), self._grid))
+        if add and self._fine:  # A first call gives it an address.
+            fine, grid = np.zeros(self._fine, FLOAT), np.zeros(self._grid, FLOAT)
             add(self._steps, fine, grid[:0], grid)
             self._link()
         self._steps[_LAYOUT, :6] = pixels.shape + pixels.strides
@@ -57,7 +57,7 @@ class Routine:
     def run(self, pixels: Bytes, time: float | None) -> Saliency | None:
         """None, and nothing has changed, if the frame needs a closer look."""
         rgb = empty(self._planes, FLOAT)
-        fine = empty(self._finer, FLOAT) if self._finer else rgb
+        fine = empty(self._fine, FLOAT) if self._fine else rgb
         grid, motion = empty(self._grid, FLOAT), empty(self._grid, FLOAT)
         news, strength, clear = _RUN.call(
             self._steps, pixels, time is not None, time or 0.0, fine, rgb, motion, grid

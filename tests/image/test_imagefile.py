@@ -114,11 +114,20 @@ def test_the_size_limit_is_above_100_megapixels_and_checked_before_decoding(tmp_
             read_image(claim_size(tmp_path / "a.png", side, side))
 
 
-@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.webp"])
-def test_pillows_own_limit_is_unchanged_and_gives_no_warning(tmp_path, monkeypatch, name):
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.jpg", {}),
+        ("a.png", {}),
+        ("a.tif", {}),
+        ("b.tif", {"compression": "tiff_lzw"}),
+        ("a.webp", {"lossless": True}),
+    ],
+)
+def test_pillows_own_limit_is_unchanged_and_gives_no_warning(tmp_path, monkeypatch, name, options):
     assert Image.MAX_IMAGE_PIXELS == 1024**3 // 4 // 3
-    Image.fromarray(UPRIGHT[..., ::-1]).save(path := tmp_path / name)
-    expected = read_image(path)
+    Image.fromarray(UPRIGHT[..., ::-1]).save(path := tmp_path / name, **options)
+    expected = read_image(path) if name == "a.jpg" else UPRIGHT
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 2000)
     with warnings.catch_warnings(action="error"):
         assert np.array_equal(read_image(path), expected)

@@ -35,7 +35,7 @@ def in_place(function: F) -> F:
 
 
 def inline(function: F) -> F:
-    """Compile a small helper into the kernels that call it, so that their loops still vectorise."""
+    """A small helper that makes no array, compiled into its callers so their loops vectorise."""
     return cast(F, _Part(function, _nrt=False, forceinline=True))
 
 

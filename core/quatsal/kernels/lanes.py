@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from quatsal.kernels.simd import Vector, address_of, intrinsic
+from quatsal.kernels.simd import Vector, intrinsic, read
 
 _INT32 = ir.IntType(32)
 
@@ -140,9 +140,7 @@ def load_sums(typing: Any, array: Any, index: Any, run: Any, like: Any) -> Any:
     count, span = len(run), Vector(array.dtype, len(run) * like.lanes)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = context.get_value_type(span).as_pointer()
-        address = builder.bitcast(address_of(context, builder, signature, args), pointer)
-        values = builder.load(address, align=4)
+        values = read(context, builder, signature, args, span)
         parts = (
             shuffle(builder, values, values, range(i, span.lanes, count)) for i in range(count)
         )

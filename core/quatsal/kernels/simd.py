@@ -57,6 +57,13 @@ def address_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return cgutils.get_item_pointer(context, builder, kind, array, indices)
 
 
+def read(context: Any, builder: Any, signature: Any, args: Any, vector: Vector) -> Any:
+    """The `vector` that starts at `address_of`."""
+    pointer = context.get_value_type(vector).as_pointer()
+    address = builder.bitcast(address_of(context, builder, signature, args), pointer)
+    return builder.load(address, align=vector.dtype.bitwidth // 8)
+
+
 def convert(context: Any, builder: Any, value: Any, source: Any, target: Vector) -> Any:
     """Convert a vector's elements, or spread a scalar. Floats truncate; only unsigned widen."""
     wanted = context.get_value_type(target)
@@ -83,13 +90,7 @@ def load(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     if not isinstance(lanes, types.IntegerLiteral | Vector):
         return None
     vector = Vector(array.dtype, lanes.lanes if isinstance(lanes, Vector) else lanes.literal_value)
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = context.get_value_type(vector).as_pointer()
-        address = builder.bitcast(address_of(context, builder, signature, args), pointer)
-        return builder.load(address, align=array.dtype.bitwidth // 8)
-
-    return vector(array, index, lanes), generate
+    return vector(array, index, lanes), lambda c, b, s, args: read(c, b, s, args, vector)
 
 
 @intrinsic
