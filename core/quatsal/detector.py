@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from quatsal.arrays import BYTE, Shape
 from quatsal.errors import SettingsError
-from quatsal.image.intake import ImageLike, as_pixels
+from quatsal.image.intake import ImageLike, as_frame
 from quatsal.image.levels import leveled
 from quatsal.image.picture import Box
 from quatsal.image.pixels import ORDERS, Pixels
@@ -119,7 +119,7 @@ class Detector:
         if time is not None and not -math.inf < time < math.inf:
             raise SettingsError(f"time must be a finite number of seconds, not {time}")
         self._routine = None
-        frame = image if isinstance(image, YuvImage) else as_pixels(image, self.order)
+        frame = as_frame(image, self.order)
         held = None if time is None else self._view
         view, pixels = find_view(frame, time or 0.0, held)
         before, now = held or _PLAIN, view or _PLAIN

@@ -8,9 +8,8 @@ import numpy as np
 from quatsal.framing.aspect import CROP_DEFAULTS, Aspect, box_around
 from quatsal.framing.coverage import leeways, looks, strongest
 from quatsal.framing.faces import Manners, find_faces, grazes_a_head, portrayal
-from quatsal.image.intake import ImageLike, as_pixels
+from quatsal.image.intake import ImageLike, as_frame
 from quatsal.image.picture import Box
-from quatsal.image.yuv import YuvImage
 from quatsal.result.saliency import Saliency
 from quatsal.settings import Settings
 from quatsal.still import detect
@@ -55,8 +54,7 @@ def crop(
 
 def crop_to(aspect: Aspect, image: ImageLike, settings: Settings, order: str = "bgr") -> Box:
     """A glance settles most of the largest crops. One that grazes a head gets a full look."""
-    picture = image if isinstance(image, YuvImage) else as_pixels(image, order)
-    look = partial(detect, picture, order=order, **settings.as_dict())
+    look = partial(detect, as_frame(image, order), order=order, **settings.as_dict())
     if (settings.algorithm, settings.scales, aspect.zoom) == ("gaze", (1,), 1):
         glance = look(scales=_GLANCE)
         if not grazes_a_head(glance, box := best_box(glance, aspect)):

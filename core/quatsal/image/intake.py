@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 ImageLike: TypeAlias = "Pixels | YuvImage | str | PathLike[str] | Image"
 
 
+def as_frame(picture: ImageLike, order: str) -> Pixels | YuvImage:
+    """As `as_pixels`, but a `YuvImage` stays as it is."""
+    return picture if isinstance(picture, YuvImage) else as_pixels(picture, order)
+
+
 def as_pixels(picture: ImageLike, order: str) -> Pixels:
     """Give `picture` as an array of (rows, columns, 1, 3 or 4) in `order`, of a type in `WHITE`."""
     if type(picture) is np.ndarray:

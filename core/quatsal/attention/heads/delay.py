@@ -8,10 +8,9 @@ import numpy as np
 from quatsal.arrays import Floats, Shape
 from quatsal.attention.geometry import Angles
 from quatsal.attention.heads.interface import Reports
-from quatsal.image.intake import as_pixels
+from quatsal.image.intake import as_frame
 from quatsal.image.picture import Picture, size_of
 from quatsal.image.shrink import shrink
-from quatsal.image.yuv import YuvImage
 from quatsal.motion.matching import match
 
 DELAYS = np.arange(0, 1.5, 0.01)
@@ -25,7 +24,7 @@ _KEEP = 0.998
 
 
 def green(picture: Picture, shape: Shape) -> Floats:
-    return shrink(picture if isinstance(picture, YuvImage) else as_pixels(picture, "bgr"), shape)[1]
+    return shrink(as_frame(picture, "bgr"), shape)[1]
 
 
 class VideoDelay:
