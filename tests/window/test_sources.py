@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QApplication, QInputDialog, QMenu
 
 from quatsal.media.sources.cameras import CameraInfo
 from quatsal.media.sources.cameras.modes import Mode
+from quatsal.motion.history import History
 from quatsal.result.saliency import Saliency
 from quatsal_app.window.work import player, renderer
 from rigs.webcam import attached
@@ -226,6 +227,27 @@ def test_the_picture_plays_on_while_a_new_setting_is_compiled(start, clip, monke
     go_on.set()
     user.until(lambda: user.view.marks.boxes and not user.model.preparing)
     assert cards == []
+
+
+def test_the_picture_plays_on_while_a_later_frames_kernel_is_compiled(start, clip, monkeypatch):
+    fresh, advance, go_on = numba.njit(lambda: 1), History.advance, threading.Event()
+
+    def slow_advance(history, *arguments, **keywords):
+        if (motion := advance(history, *arguments, **keywords)) is not None:
+            fresh()
+            go_on.wait(60)
+        return motion
+
+    user = start(clip)
+    user.model.change(layer="motion")
+    user.until(lambda: user.view.layer == "motion")
+    monkeypatch.setattr(History, "advance", slow_advance)
+    user.until(lambda: user.model.preparing)
+    serial = user.model.shot.serial
+    user.until(lambda: user.model.shot.serial > serial + 2)
+    assert not user.view.values.any()
+    go_on.set()
+    user.until(lambda: user.view.values.any() and not user.model.preparing)
 
 
 def test_an_unforeseen_fault_is_told_once_and_a_new_setting_goes_on(start, monkeypatch, capsys):

@@ -11,6 +11,7 @@ from quatsal.arrays import Bytes
 from quatsal.image.picture import Size
 from quatsal.media.frame import Frame
 from quatsal.media.loop import FrameLoop
+from quatsal.media.warmup import warm_up
 from quatsal_app.window.model.observed import Model
 from quatsal_app.window.model.state import WindowState
 from quatsal_app.window.model.updates import Viewport
@@ -48,9 +49,11 @@ class Engine:
         self._drawn: tuple[Frame, WindowState] | None = None
         self._good: tuple[WindowState, int] | None = None
         """The last state that could be drawn, and for which source."""
-        self._changing: tuple[Frame, WindowState] | None = None
+        self._trying: tuple[Frame, WindowState] | None = None
+        """What a rehearsal would repeat, if the picture can play on without it."""
         self._rehearsal: Rehearsal | None = None
-        self._rehearsed: WindowState | None = None
+        self._rehearsed: tuple[WindowState | None, str] = None, ""
+        """The last rehearsal's state, and the module whose kernel was missing."""
 
     def turn(self) -> None:
         """Wait for a frame or a change, and draw it."""
@@ -63,51 +66,64 @@ class Engine:
                 except _Unprepared as unprepared:
                     self._rehearse(*unprepared.args)
         finally:
-            self._changing = None
-            self._model.publish(preparing=bool(self._rehearsal and self._rehearsal.running))
+            self._trying = None
+            self._model.publish(preparing=self._rehearsing)
             self.player.report()
 
-    def meet_compiler(self) -> bool:
+    @property
+    def _rehearsing(self) -> bool:
+        return bool(self._rehearsal and self._rehearsal.running)
+
+    def meet_compiler(self, module: str) -> bool:
         """Call this before a kernel is compiled. Returns whether there is a picture meanwhile.
 
-        If a new setting needs the kernel, this raises, and the old one plays on until it is ready.
+        If the picture can play on without the kernel, this raises, and a rehearsal compiles it.
         """
-        if self._changing and self._changing[1] != self._rehearsed:
-            raise _Unprepared(*self._changing)
+        if self._trying and (need := (self._trying[1], module)) != self._rehearsed:
+            self._rehearsed = need
+            raise _Unprepared(*self._trying)
         self.player.hold()
         return self._good is not None and self._good[1] == self.player.opened
 
     def _draw(self, fresh: Frame | None) -> None:
         state, viewport, opened = self._model.state, self._model.viewport, self.player.opened
         good = self._good[0] if self._good and self._good[1] == opened else None
-        if good and self._rehearsal and self._rehearsal.running:
+        rehearsing = self._rehearsing
+        if good and rehearsing:
             state = good
         # What failed would fail on every frame, so it waits for a new setting or source.
         request, attempt = (state, viewport), (state, opened)
         if not (fresh or request != self._tried) or attempt == self._failed:
             return
-        if good and state != good and self._drawn:
-            self._changing = self._drawn[0], state
+        if rehearsing:
+            if state == self._rehearsed[0]:
+                self._renderer.reset()  # A stream's first frame is all that is sure to be compiled.
+        elif good and self._drawn and (state != good or not self._model.recording):
+            self._trying = self._drawn[0], state
         self._tried, self._failed, self._drawn = request, attempt, None
         self._state, playback = state, self.player.playback
         _, frame = self._loop.look()
         shot = self._renderer.draw(frame, state, playback.spec, viewport)
         name = frame.name if playback.kind == "folder" else ""
         self._model.publish(shot=dataclasses.replace(shot, name=name, serial=self.player.offered))
-        self._failed, self._drawn, self._good, self._changing = None, (frame, state), attempt, None
+        self._failed, self._drawn, self._good, self._trying = None, (frame, state), attempt, None
         if self._model.recording:
             moment = fresh.captured if fresh else perf_counter()
             self._saver.write(self._for_file(frame, state), moment)
 
     def _rehearse(self, frame: Frame, state: WindowState) -> None:
+        unchanged = self._good and self._good[0] == state
+
         def job() -> None:
+            if unchanged:  # So it is something in the stream, such as a pan or a cut.
+                warm_up(state.settings)
             renderer = Renderer(self._sheet)
             for step in range(1 if frame.time is None else _REHEARSED_FRAMES):
                 again = dataclasses.replace(frame, time=None if frame.time is None else step / 30)
                 renderer.analyse(again, state)
                 renderer.draw(again, state, "", Viewport())
 
-        self._rehearsed, self._tried, self._failed = state, None, None
+        self._tried = self._failed = None
         self._rehearsal = Rehearsal(job, self.player.wake)
         self.player.wake()
 

@@ -155,7 +155,7 @@ class Worker:
             self._warming = True
             self._background.enter_context(warming_up())
         assert self._engine
-        if self._engine.meet_compiler():
+        if self._engine.meet_compiler(module):
             self._model.publish(preparing=True)
             return
         self._compiled += 1
