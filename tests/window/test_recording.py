@@ -5,8 +5,12 @@ import cv2
 import numpy as np
 import pytest
 
+from quatsal import Settings, crop
 from quatsal.analysis.areas import Area
+from quatsal.media.frame import Frame
+from quatsal_app.window.model.state import WindowState
 from quatsal_app.window.work.exporting import Export
+from quatsal_app.window.work.pane_detector import PaneDetector
 from rigs.clips import beeps, read_video, write_video
 from tests.window.user import disc_picture
 
@@ -106,6 +110,13 @@ def test_a_stopped_export_leaves_the_old_file(start, clip, tmp_path, monkeypatch
     user.click(user.window.exporting.stop)
     assert "old.mp4 is left as it was" in user.message
     assert (path.read_bytes(), len(decoded(tmp_path / "old.partial.mp4"))) == (b"old", 3)
+
+
+def test_a_photographs_crop_is_the_one_that_the_command_gives(data):
+    pane, gaze = PaneDetector(Settings()), Settings(algorithm="gaze")
+    for path in sorted((data / "photos" / "clic").glob("*.jpg"))[:8]:
+        pane.analyse(Frame(cv2.imread(str(path)), None, 0), gaze, timed=False)
+        assert pane.crop(WindowState(crop="9:16")) == crop(cv2.imread(str(path)), "9:16")
 
 
 def test_the_crop_is_shown_and_exported(start, still, clip, tmp_path):

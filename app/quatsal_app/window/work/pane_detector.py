@@ -12,6 +12,7 @@ from quatsal.arrays import Bytes
 from quatsal.detector import Detector
 from quatsal.drawing.heatmap import overlay
 from quatsal.drawing.marks import FULL_MOTION, Marks
+from quatsal.framing.best_box import crop_to
 from quatsal.framing.live_crop import LiveCrop
 from quatsal.image.picture import Box
 from quatsal.media.frame import Frame
@@ -37,6 +38,8 @@ class PaneDetector:
         self._done: tuple[Frame, Settings] | None = None
         self._top_scale = 1.0
         self._follow: LiveCrop | None = None
+        self._still: tuple[object, Box] | None = None
+        """What a photograph's crop was last found for, and the box."""
         self._exact: Saliency
         self._steadied: Saliency
 
@@ -88,6 +91,11 @@ class PaneDetector:
         if not (aspect := state.aspect):
             self._follow = None
             return None
+        if self._done and self._exact.time is None:
+            if not self._still or self._still[0] != (aspect, self._done):
+                frame, settings = self._done
+                self._still = (aspect, self._done), crop_to(aspect, frame.picture, settings)
+            return self._still[1]
         if not self._follow or self._follow.aspect != aspect:
             self._follow = LiveCrop(aspect)
         return self._follow(self._exact)
