@@ -4,7 +4,7 @@ from numpy import float32 as f32
 
 from quatsal.arrays import Floats
 from quatsal.image.pixels import ROUNDING, Pixels
-from quatsal.kernels.jit import in_place, inline, kernel
+from quatsal.kernels.jit import in_place, kernel
 from quatsal.kernels.lanes import bits_as, lane_sum, load_columns, magnitude, paired, unpaired
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.simd import (
@@ -26,9 +26,9 @@ WIDE = 16
 
 _MOST_WHOLE_ROWS = 257
 """The sum of so many bytes still fits in two."""
-_AT_ONCE, _BATCH_BYTES = 5, 10_000
-"""A batch has at most so many rows, and about so many bytes: the nearest cache holds two."""
-_PREFETCH_BYTES, _SECOND_LEAD = 12_000, 6000
+_AT_ONCE = 12
+"""Rows that are read side by side: about as many as a processor fetches ahead by itself."""
+_PREFETCH_BYTES = 12_000
 
 
 @kernel
@@ -74,44 +74,25 @@ def sum_cells(pixels: Pixels, out: Floats, white: int | None, backwards: int) ->
 def _sum_whole_rows(
     pixels: Pixels, run: int, first: int, stop: int, lines: Floats, line: int
 ) -> None:
-    """Set a line to the sum of some rows of whole numbers. The last line holds the sums so far.
-
-    Meanwhile the next batch is fetched in the order in which it lies, as memory delivers one stream
-    faster than many. A busy processor drops prefetches, so each place gets two.
-    """
-    pitch, row_bytes = pixels.strides[0] // item_size(pixels), run * item_size(pixels)
-    batch = minimum(_BATCH_BYTES // row_bytes + 1, _AT_ONCE)
-    zero = paired(cast(splat(0, STRIP), pixels))[0]
+    """Set a line to the sum of some rows of whole numbers. The last line holds the sums so far."""
+    pitch, zero = pixels.strides[0] // item_size(pixels), paired(cast(splat(0, STRIP), pixels))[0]
     kept, half = bits_as(zero, lines), STRIP // 4 * item_size(pixels)
-    for top in range(first, stop, batch):
-        count, coming, here = minimum(batch, stop - top), (top + batch) * pitch, 4 * lines.shape[1]
-        # Between a crop's rows lies much that is not wanted.
-        down, along = (STRIP, count * STRIP) if pitch < run + 4 * STRIP else (pitch, STRIP)
-        further = _SECOND_LEAD if down == STRIP else batch * pitch
+    for top in range(first, stop, _AT_ONCE):
+        bottom, here = minimum(top + _AT_ONCE, stop), 4 * lines.shape[1]
         for strip in range(0, run, STRIP):
             x, both, odd = minimum(strip, run - STRIP), zero, zero
             if top > first:
                 both = bits_as(load(lines, here, kept), zero)
                 odd = bits_as(load(lines, here + half, kept), zero)
-            for k in range(_AT_ONCE):
-                if k < count:
-                    _fetch(pixels, coming + k * down)
-                    _fetch(pixels, coming + k * down + further)
-                    more_both, more_odd = paired(load(pixels, (top + k) * pitch + x, STRIP))
-                    both, odd = both + more_both, odd + more_odd
-            if top + count < stop:
+            for row in range(top, bottom):
+                more_both, more_odd = paired(load(pixels, row * pitch + x, STRIP))
+                both, odd = both + more_both, odd + more_odd
+            if bottom < stop:
                 store(lines, here, bits_as(both, lines))
                 store(lines, here + half, bits_as(odd, lines))
             else:
                 store(lines, line + x, unpaired(both, odd))
-            coming, here = coming + along, here + 2 * half
-
-
-@inline
-def _fetch(pixels: Pixels, strip: int) -> None:
-    prefetch(pixels, strip)
-    if item_size(pixels) > 1:
-        prefetch(pixels, strip + STRIP // 2)
+            here += 2 * half
 
 
 @in_place
