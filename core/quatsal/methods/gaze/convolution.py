@@ -81,19 +81,32 @@ def convolve(
     An empty `skip` is left out. Weights with one pair of inputs are depthwise.
     """
     sums, floor = scratch(_BATCH * GROUP, BLOCK), f32(0 if activation == RELU else -LIMIT)
+    pitch = out.shape[1]
     for first in range(0, len(taps), _BATCH):
-        groups = minimum(_BATCH, len(taps) - first)
+        count = minimum(_BATCH, len(taps) - first) * GROUP
         for block in range(len(weights)):
             _sum_groups(source, taps, first, weights, block, sums)
             scale, bias = load(terms, (block, 0, 0), BLOCK), load(terms, (block, 1, 0), BLOCK)
-            for pixel in range(groups * GROUP):
-                place = (first * GROUP + pixel) * out.shape[1] + block * PAIRS
-                total = load(sums, pixel * BLOCK, BLOCK) * scale + bias
-                if len(skip):
-                    total += from_pairs(load(skip, place, PAIRS))
-                if activation == HARDSWISH:
-                    total *= hard_sigmoid(total)
-                store(out, place, to_pairs(minimum(maximum(total, floor), LIMIT)))
+            start = first * GROUP * pitch + block * PAIRS
+            # Each case has a loop of its own, as a branch would take as long as a pixel.
+            if len(skip):
+                for pixel in range(count):
+                    earlier = from_pairs(load(skip, start + pixel * pitch, PAIRS))
+                    store(sums, pixel * BLOCK, load(sums, pixel * BLOCK, BLOCK) * scale + earlier)
+                scale = splat(1, BLOCK)
+            if activation == HARDSWISH:
+                for pixel in range(count):
+                    total = load(sums, pixel * BLOCK, BLOCK) * scale + bias
+                    store(out, start + pixel * pitch, _clipped(total * hard_sigmoid(total)))
+            else:
+                for pixel in range(count):
+                    total = load(sums, pixel * BLOCK, BLOCK) * scale + bias
+                    store(out, start + pixel * pitch, _clipped(maximum(total, floor)))
+
+
+@inline
+def _clipped(values: Any) -> Any:
+    return to_pairs(minimum(values, LIMIT))
 
 
 @in_place
