@@ -6,7 +6,7 @@ import pytest
 from quatsal.framing.aspect import Aspect
 from quatsal.framing.follower import Follower
 from quatsal.framing.live_crop import LiveCrop
-from quatsal.framing.scene import Sight
+from quatsal.framing.scene import Scene, Sight
 from tests.framing.scenes import film, middles, seen
 
 
@@ -94,6 +94,15 @@ def test_what_moved_on_the_spot_is_let_go_if_it_is_known_to_have_no_head(heads, 
         result = replace(result, _faces=None) if heads is None else result
         follow(result, n / 10, whole, whole.size, whole)
     assert (follow.subject.changes, follow.subject.place is not None) == (1, kept)
+
+
+@pytest.mark.parametrize(("heads", "above"), [([], True), ([(560, 90, 160, 180)], False)])
+def test_a_figure_that_the_frame_cuts_off_has_its_head_above_unless_one_is_seen(heads, above):
+    motion, whole = np.zeros((48, 64), np.float32), Sight(640 + 360j, 1280 + 720j)
+    motion[:40, 26:38] = 0.3
+    result = replace(seen([(640, 200, 1)], 0.0, heads=heads), _motion=motion)
+    (figure,) = Scene(result, whole, whole.size, 0j).figures
+    assert (figure.head.imag < 0) == above
 
 
 def test_a_face_in_view_comes_before_a_chin_at_the_edge():

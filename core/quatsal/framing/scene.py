@@ -157,6 +157,8 @@ class Scene:
         face = self.near(self._place(across, top + STRIDE * window.imag))
         if top <= _RIM + max(-turn.imag, 0) and height > tall:
             head, least = self._place(across, -_BEYOND * window.imag), _IS_A_FACE
+            if self.tells_heads and not self.has_head(face.place):
+                least = math.inf  # It is their chest that draws the eye.
         else:
             half = min(np.ptp(crown) * cell.real / cell.imag, height - 1, 2 * tall) / 2
             head, least = self._place(across, top + half), _HAS_A_FACE
