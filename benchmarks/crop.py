@@ -101,7 +101,8 @@ def faces() -> list[Figure]:
     samples, mains = split("osie", held_out=True).samples, []
     for sample, heads in zip(samples, find_heads([each.path for each in samples]), strict=True):
         middles, sides = heads.reshape(-1, 2, 2).swapaxes(0, 1) * sample.size
-        boxes = np.hstack([middles - sides / 2, sides])
+        first, last = ((middles + sides * side).clip(0, sample.size) for side in (-0.5, 0.5))
+        boxes = np.hstack([first, last - first])
         shares = [kept(sample.points, box) for box in boxes]
         if max(shares, default=0) >= 0.1:
             mains.append((sample, boxes[np.argmax(shares)]))
