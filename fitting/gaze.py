@@ -18,15 +18,17 @@ from fitting.student import export
 from fitting.teacher import teach
 from fitting.views import make_views
 
-STEPS = 6000
+STEPS = {"cuda": 6000, "cpu": 3000}
+"""A processor takes fewer, so that two ordinary cores finish within two hours."""
 
 
-def fit_network(without: int | None, steps: int, seed: int) -> dict[str, np.ndarray]:
+def fit_network(without: int | None, steps: int | None, seed: int) -> dict[str, np.ndarray]:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
-    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
-        return export(distil(teach(make_views(without, random)), steps, random).blocks)
+    with torch.device("cuda" if torch.cuda.is_available() else "cpu") as device:
+        lessons = teach(make_views(without, random))
+        return export(distil(lessons, steps or STEPS[device.type], random).blocks)
 
 
 def main(
@@ -37,7 +39,7 @@ def main(
     network: Annotated[
         Path | None, typer.Option(exists=True, help="Keep this file's network; fit the rest.")
     ] = None,
-    steps: Annotated[int, typer.Option(min=1)] = STEPS,
+    steps: Annotated[int | None, typer.Option(min=1, help="By default, more with a GPU.")] = None,
     seed: int = 0,
 ) -> None:
     """Fit the teacher, distil it into the small network, and fit faces and the video head on it."""
