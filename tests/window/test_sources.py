@@ -147,7 +147,8 @@ def test_a_password_opens_the_stream_and_goes_nowhere_else(start, address, confi
     dialog = user.window.findChild(QInputDialog)
     dialog.setTextValue(f" http://me:hunter2@{address} ")
     dialog.accept()
-    user.until(lambda: address in user.window.windowTitle())
+    user.until(lambda: address in user.window.toolbar.source.accessibleDescription())
+    user.settle()
     texts = [user.window.windowTitle(), user.window.toolbar.source.accessibleDescription()]
     for keys in ("Ctrl+Shift+C", "Ctrl+Shift+P"):
         user.press(keys)
@@ -158,7 +159,7 @@ def test_a_password_opens_the_stream_and_goes_nowhere_else(start, address, confi
     texts.append(user.message)
     user.leave()
     texts.append(config.read_text())
-    assert all(address in text for text in texts)
+    assert [text for text in texts if address not in text] == []
     assert "hunter2" not in repr([texts, capfd.readouterr()])
 
     user = start("demo")
