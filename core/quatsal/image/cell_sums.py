@@ -28,7 +28,8 @@ _MOST_WHOLE_ROWS = 257
 """The sum of so many bytes still fits in two."""
 _AT_ONCE = 12
 """Rows that are read side by side: about as many as a processor fetches ahead by itself."""
-_PREFETCH_BYTES = 12_000
+_ALONG_A_ROW, _DOWN_THE_FRAME = 384, 12_000
+"""Bytes that are fetched ahead: of each of those rows, and of a row that is read alone."""
 
 
 @kernel
@@ -77,6 +78,7 @@ def _sum_whole_rows(
     """Set a line to the sum of some rows of whole numbers. The last line holds the sums so far."""
     pitch, zero = pixels.strides[0] // item_size(pixels), paired(cast(splat(0, STRIP), pixels))[0]
     kept, half = bits_as(zero, lines), STRIP // 4 * item_size(pixels)
+    lead = _ALONG_A_ROW // item_size(pixels)
     for top in range(first, stop, _AT_ONCE):
         bottom, here = minimum(top + _AT_ONCE, stop), 4 * lines.shape[1]
         for strip in range(0, run, STRIP):
@@ -84,7 +86,10 @@ def _sum_whole_rows(
             if top > first:
                 both = bits_as(load(lines, here, kept), zero)
                 odd = bits_as(load(lines, here + half, kept), zero)
+            # Past the end of a row comes the one that takes its place in the next turn.
+            ahead = x + lead + (x + lead >= run) * ((bottom - top) * pitch - run)
             for row in range(top, bottom):
+                prefetch(pixels, row * pitch + ahead)
                 more_both, more_odd = paired(load(pixels, row * pitch + x, STRIP))
                 both, odd = both + more_both, odd + more_odd
             if bottom < stop:
@@ -99,7 +104,7 @@ def _sum_whole_rows(
 def _add_row(pixels: Pixels, run: int, row: int, share: f32, lines: Floats, line: int) -> bool:
     """Add a share of a row to a line. Tells whether any float in it is out of range."""
     size = item_size(pixels)
-    start, ahead = row * pixels.strides[0] // size, _PREFETCH_BYTES // size
+    start, ahead = row * pixels.strides[0] // size, _DOWN_THE_FRAME // size
     # The last run overlaps its neighbour, so it is added up first and stored last.
     last = cast(load(pixels, start + run - WIDE, WIDE), lines)
     furthest, last = magnitude(last - 0.5), load(lines, line + run - WIDE, WIDE) + last * share

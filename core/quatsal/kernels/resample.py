@@ -11,9 +11,11 @@ from quatsal.kernels.direct import Bound, Direct
 from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.lanes import floor, load_sums, magnitude, numbered
 from quatsal.kernels.matrix import BLOCK, banded_matmul, scratch, window
-from quatsal.kernels.simd import lane, load, maximum, minimum, splat, store
+from quatsal.kernels.simd import lane, load, maximum, minimum, prefetch, splat, store
 
 _RUN = 16
+_AHEAD = 1024
+"""Floats. A store to cold memory waits for its line, and not every processor fetches it early."""
 
 Plain = tuple[Banded, Banded, int]
 """A `Filter` as a plain tuple, which numba takes faster."""
@@ -201,6 +203,7 @@ def enlarge_into(plane: Floats, out: Floats) -> None:
             banded_matmul(near, band, window(wide, (0, 0), (count, wide.shape[1])))
         upper, lower = above - top, minimum(above + 1, rows - 1) - top
         for x in range(0, width - _RUN + 1, _RUN):
+            prefetch(out, y * width + x + _AHEAD)
             a = load(wide, (upper, x), _RUN)
             store(out, (y, x), a + (load(wide, (lower, x), _RUN) - a) * fraction)
         for x in range(width - width % _RUN, width):
