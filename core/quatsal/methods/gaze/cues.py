@@ -14,8 +14,8 @@ from numpy import float32 as f32
 from quatsal.algorithm import Moment
 from quatsal.arrays import Floats, Shape
 from quatsal.kernels.direct import Direct
-from quatsal.kernels.elementary import log
-from quatsal.kernels.jit import in_place, kernel
+from quatsal.kernels.elementary import exp, log
+from quatsal.kernels.jit import in_place, inline, kernel
 from quatsal.kernels.matrix import scratch
 from quatsal.kernels.resample import Plain, area_mean, filtered
 from quatsal.kernels.simd import at, maximum, minimum, store
@@ -26,10 +26,11 @@ from quatsal.motion.channel import NOISE
 # A look's maps, which are also the first cues. After the chance of a face come the logs of the
 # still map, the video map, its blur and two running means of it. The changes are running means of
 # the unexplained change, of the fine change (twice) and of the novelty.
-FACE, _LOGS, _VIDEO, _UNEXPLAINED = 0, slice(1, 6), 2, 6
-_MEANS, _PAST_VIDEO, _CHANGES = slice(4, 10), slice(4, 6), slice(6, 10)
+FACE, _STILL, _VIDEO, _AROUND, _PAST_VIDEO, _UNEXPLAINED = 0, 1, 2, 3, 4, 6
 _LOOK_SPANS = 0.4, 5.0, 0.1, 0.4, 2.0, 0.5
 """Seconds, of those running means in turn."""
+_FINE, _FOLLOWED = 2, (0, 2, 2, 1)
+"""Of the planes of unexplained change, novelty and fine change: the last, and each mean's own."""
 # Then come a narrow and a wide blur of motion, their running means, some cues' means over the
 # frame, the difference from the scenery, the logs of the spectral map and of the chance of a face,
 # and the video map's slope downwards: viewers look a little below its peaks.
@@ -54,8 +55,8 @@ LEAST_SPECTRAL = f32(1e-4)
 _TINY = 1e-9
 """Running means tend to this, as subnormal numbers are slow."""
 
-See = Callable[[], tuple[Floats, Floats, Floats]]
-"""Gives the frame's green in detail, and on the cues' cells the network's two logs and faces."""
+See = Callable[[], tuple[Floats, Floats]]
+"""Gives the frame's green in detail, and the network's three maps on the cues' cells."""
 
 
 class Look(NamedTuple):
@@ -80,58 +81,43 @@ class Cues:
 
     def __init__(self, shape: Shape) -> None:
         self._shape = half = shape[0] // 2, shape[1] // 2
-        self._carrier = Carrier(half)
-        self._near, self._around = blur(half, 0.7), blur(half, 2.5)
-        self._blurs = blur(shape, 1.5, 2).filter, blur(shape, 5, 2).filter, self._near.filter
-        self._stillness, self._changes = np.zeros(shape, f32), np.empty((2, *half), f32)
+        self._carrier, near = Carrier(half), blur(half, 0.7).filter
+        self._look_blurs = near, blur(half, 2.5).filter
+        self._blurs = blur(shape, 1.5, 2).filter, blur(shape, 5, 2).filter, near
+        self._stillness, self._changes = np.zeros(shape, f32), np.empty((3, *half), f32)
 
     def __call__(
         self, rgb: Floats, spectral: Floats, moment: Moment, past: Recollection | None, see: See
     ) -> tuple[Floats, Recollection]:
         """The (`COUNT`, rows, cols) cues, and what to remember."""
-        time, picture = moment.time, self._carrier.frame(rgb)
+        time, picture, changes = moment.time, self._carrier.frame(rgb), self._changes
         cues, means = np.empty((COUNT, *self._shape), f32), np.empty((7, *self._shape), f32)
         if past is None:
-            green, logs, faces = see()
-            cues[_PAST_VIDEO], cues[_CHANGES] = np.exp(logs[1]), 0
-            look = self._look(time, green, picture, logs, faces, cues)
+            cues[:] = changes[:] = 0
+            look = self._look(time, picture, see, None, cues)
             start, before, shares = time, np.zeros_like(means), (1.0,) * len(_SPANS)
         else:
-            look = self._follow(picture, time, past, see, cues)
-            start, before = past.start, past.means
-            shares = _shares(_SPANS, time - past.time, time - start)
+            start, last, look, before = past
+            self._carrier.carry(look.picture, picture, look.maps, cues, changes[0])
+            waited = time - look.time
+            if waited >= SOONEST and (_NOTICE.call(cues, changes) or waited >= LATEST):
+                look = self._look(time, picture, see, past, cues)
+            shares = _shares(_SPANS, time - last, time - start)
         motion = self._stillness if moment.motion is None else moment.motion
         _COMPLETE.call(picture, motion, spectral, self._blurs, shares, before, means, cues)
         return cues, Recollection(start, time, look, means)
 
-    def _follow(
-        self, picture: Floats, time: float, past: Recollection, see: See, cues: Floats
-    ) -> Look:
-        """Begin `cues` with the last look's maps where they now lie or, if due, a new look's."""
-        look, waited, changes = past.look, time - past.look.time, self._changes
-        self._carrier.carry(look.picture, picture, look.maps, cues, changes[0])
-        if waited < SOONEST or not (_NOTICE.call(cues, changes) or waited >= LATEST):
-            return look
-        green, logs, faces = see()
-        fine = np.empty_like(green)
-        _CHANGE.call(look.green, green, fine)
-        unexplained, fine, novelty = map(
-            self._near, (changes[0], area_mean(fine, self._shape), changes[1])
-        )
-        video, means = np.exp(logs[1]), cues[_MEANS]
-        latest = np.stack([video, video, unexplained, fine, fine, novelty]) + _TINY
-        np.exp(cues[_PAST_VIDEO], out=cues[_PAST_VIDEO])
-        shares = np.array(_shares(_LOOK_SPANS, waited, time - past.start), f32)
-        means += shares[:, None, None] * (latest - means)
-        return self._look(time, green, picture, logs, faces, cues)
-
     def _look(
-        self, time: float, green: Floats, picture: Floats, logs: Floats, faces: Floats, cues: Floats
+        self, time: float, picture: Floats, see: See, past: Recollection | None, cues: Floats
     ) -> Look:
-        """`cues` has the running means, none of them a log yet, and gets the other maps."""
-        both = np.exp(logs)
-        cues[: _MEANS.start] = faces, *both, self._around(both[1])
-        cues[_LOGS] = np.log(cues[_LOGS] + _LEAST_MAP)
+        """`cues` begins with the last look's maps where they now lie, and gets the new one's."""
+        (green, seen), shares = see(), (1.0,) * len(_LOOK_SPANS)
+        if past:
+            fine = np.empty_like(green)
+            _CHANGE.call(past.look.green, green, fine)
+            self._changes[_FINE] = area_mean(fine, self._shape)
+            shares = _shares(_LOOK_SPANS, time - past.look.time, time - past.start)
+        _REMEMBER.call(seen, self._changes, self._look_blurs, shares, cues)
         return Look(time, green, picture, self._carrier.frame(cues[:_MOTION]))
 
 
@@ -146,7 +132,7 @@ def _notice(cues: Floats, changes: Floats) -> bool:
 
     Tells whether anything is new enough for an early look.
     """
-    cells, most, usual = changes.size // 2, f32(0), f32(0)
+    cells, most, usual = changes.size // 3, f32(0), f32(0)
     for i in range(cells):
         now, before = at(changes, i), at(cues, _UNEXPLAINED * cells + i)
         novelty = maximum(now - f32(_USUAL) * before - f32(_MARGIN), f32(0))
@@ -160,6 +146,41 @@ def _notice(cues: Floats, changes: Floats) -> bool:
 def _change(before: Floats, after: Floats, out: Floats) -> None:
     for i in range(out.size):
         store(out, i, maximum(abs(at(after, i) - at(before, i)) - f32(NOISE), f32(0)))
+
+
+@kernel
+def _remember(
+    seen: Floats,
+    changes: Floats,
+    blurs: tuple[Plain, Plain],
+    shares: tuple[float, ...],
+    cues: Floats,
+) -> None:
+    """Put the network's maps in `cues`, and bring the running means of looks up to date."""
+    _, rows, cols = cues.shape
+    cells = rows * cols
+    for i in range(cells):
+        store(cues, FACE * cells + i, at(seen, 2 * cells + i))
+    for i in range(2 * cells):
+        store(cues, _STILL * cells + i, exp(at(seen, i)))
+    for i in range(_PAST_VIDEO * cells, _UNEXPLAINED * cells):
+        store(cues, i, exp(at(cues, i)))
+    _unpad(filtered(blurs[1], cues[_VIDEO]), f32(1), cues, _AROUND)
+    for n in range(_PAST_VIDEO, _MOTION):
+        share, latest = f32(shares[n - _PAST_VIDEO]), cues[_VIDEO]
+        if n >= _UNEXPLAINED:
+            latest = filtered(blurs[0], changes[_FOLLOWED[n - _UNEXPLAINED]])
+        for y in range(rows):
+            for x in range(cols):
+                mean = at(cues, (n, y, x))
+                store(cues, (n, y, x), _nearer(mean, at(latest, (y, x)), share))
+    for i in range(_STILL * cells, _UNEXPLAINED * cells):
+        store(cues, i, log(at(cues, i) + f32(_LEAST_MAP)))
+
+
+@inline
+def _nearer(mean: f32, latest: f32, share: f32) -> f32:
+    return mean + share * (latest + f32(_TINY) - mean)
 
 
 @kernel
@@ -182,7 +203,7 @@ def _complete(
         share, new = f32(shares[n // 2]), (_MOTION + n % 2) * cells
         for i in range(cells):
             mean = at(before, n * cells + i)
-            store(means, n * cells + i, mean + share * (at(cues, new + i) + f32(_TINY) - mean))
+            store(means, n * cells + i, _nearer(mean, at(cues, new + i), share))
     for i in range(4 * cells):
         store(cues, _PAST_MOTION * cells + i, at(means, i))
 
@@ -217,7 +238,8 @@ def _complete(
             store(cues, (_SLOPE, y, x), slope)
 
 
-_NOTICE, _CHANGE, _COMPLETE = Direct(_notice), Direct(_change), Direct(_complete, strided=(1, 2))
+_NOTICE, _CHANGE, _REMEMBER = map(Direct, (_notice, _change, _remember))
+_COMPLETE = Direct(_complete, strided=(1, 2))
 
 
 @in_place

@@ -59,8 +59,8 @@ class Gaze(Algorithm):
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
         spectral = self._qdct(rgb, motion)
-        _, logs, self.faces = self._see()
-        logs = logs[0] + _SPECTRAL_POWER * np.log(self._narrow(spectral) + LEAST_SPECTRAL)
+        logs, _, self.faces = self._see()[1]
+        logs = logs + _SPECTRAL_POWER * np.log(self._narrow(spectral) + LEAST_SPECTRAL)
         return self._finish(logs, spectral, video=False)
 
     def advance(
@@ -80,11 +80,10 @@ class Gaze(Algorithm):
         spectral = self._qdct(rgb, moment.motion)
         return spectral, *self._cues(rgb, spectral, moment, memory, self._see)
 
-    def _see(self) -> tuple[Floats, Floats, Floats]:
+    def _see(self) -> tuple[Floats, Floats]:
         shape = _fit_shape(self.picture.aspect, self._pixels, 16)
         detail = self.picture[shape]
-        maps = area_means(self._networks(shape)(detail), self._half)
-        return detail[1], maps[:2], maps[2]
+        return detail[1], area_means(self._networks(shape)(detail), self._half)
 
     def _head(self, cues: Floats) -> Floats:
         logs = np.empty(self._half, f32)
