@@ -9,13 +9,15 @@ from typing import Annotated
 import numpy as np
 import torch
 import typer
+from huggingface_hub import hf_hub_download
 
 from fitting.data import FOLDS
 from fitting.distilling import distil
-from fitting.faces import fit_faces
+from fitting.faces import DETECTOR, fit_faces
 from fitting.head import fit_head
+from fitting.pretrained import MODEL
 from fitting.student import export
-from fitting.teacher import teach
+from fitting.teacher import BACKBONE, teach
 from fitting.views import make_views
 
 STEPS = {"cuda": 6000, "cpu": 3000}
@@ -23,6 +25,8 @@ STEPS = {"cuda": 6000, "cpu": 3000}
 
 
 def fit_network(without: int | None, steps: int | None, seed: int) -> dict[str, np.ndarray]:
+    for name in BACKBONE, MODEL, DETECTOR:  # Now, so that a failed download wastes no fitting.
+        hf_hub_download(name, "model.safetensors")
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
