@@ -27,7 +27,7 @@ WIDE = 16
 _MOST_WHOLE_ROWS = 257
 """The sum of so many bytes still fits in two."""
 _AT_ONCE = 12
-"""Rows that are read side by side: about as many as a processor fetches ahead by itself."""
+"""Rows that are read side by side: about as many as a processor can keep track of."""
 _ALONG_A_ROW, _DOWN_THE_FRAME = 384, 12_000
 """Bytes that are fetched ahead: of each of those rows, and of a row that is read alone."""
 
