@@ -73,7 +73,7 @@ def _leeway(
 
 def strongest(shares: Floats) -> Floats:
     """The same total, moved to the map's highest peaks."""
-    peaks = shares**3
+    peaks = shares * shares * shares  # A power takes several times as long.
     return peaks * (shares.sum() / peaks.sum())
 
 

@@ -71,12 +71,16 @@ def find_faces(result: Saliency) -> list[Face]:
 
 def grazes_a_head(result: Saliency, box: Box) -> bool:
     """Whether an edge of `box`, other than the picture's own, passes by a likely head."""
-    chances, near = head_chances(result), _NEAR * max(result.box[2:])
-    cells = np.argwhere(chances.T > LIKELY)
-    places = (cells + 0.5) * np.divide(result.frame_size, chances.T.shape)
-    corners, own = (np.cumsum(np.reshape(each, (2, 2)), 0) for each in (box, result.box))
-    beside = places[((places > corners[0] - near) & (places < corners[1] + near)).all(1)]
-    return bool(((abs(beside[:, None] - corners) < near) & (corners != own)).any())
+    likely, near = head_chances(result) > LIKELY, _NEAR * max(result.box[2:])
+
+    def cells(axis: int, margin: float) -> slice:
+        (first, length), (start, whole) = box[axis::2], result.box[axis::2]
+        last, scale = first + length, likely.shape[1 - axis] / result.frame_size[axis]
+        edges = first - margin * (first > start), last + margin * (last < start + whole)
+        return slice(*(max(round(edge * scale), 0) for edge in edges))
+
+    outer, inner = (likely[cells(1, margin), cells(0, margin)] for margin in (near, -near))
+    return bool(np.count_nonzero(outer) > np.count_nonzero(inner))
 
 
 def portrayal(faces: list[Face], across: Leeway, down: Leeway, manners: Manners) -> Matrix:
