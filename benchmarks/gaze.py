@@ -37,7 +37,7 @@ def measure() -> list[Figure]:
     network, rgb = Network((224, 304), fitted()), shrink(frames[0], (224, 304))
     calls = {title: streaming(clip) for title, clip in clips.items()} | {
         "a still": lambda n: detector(frames[n % len(frames)]),
-        "the network alone": lambda _: network(rgb),
+        "the network alone": lambda _: network.conclude(network.begin(rgb)),
         "the conversation at 1920x1080": streaming(footage("FourPeople", (1920, 1080))),
         "the conversation at scales 1,2": streaming(frames, scales=(1, 2)),
     }

@@ -91,7 +91,7 @@ def fit_faces(arrays: dict[str, np.ndarray], seed: int) -> dict[str, np.ndarray]
     for _ in track(range(STEPS), "Fitting faces"):
         batch, seen = draw_batch(lessons, BATCH, random), {name: [] for name in read}
         for picture in batch.pictures.contiguous().numpy():
-            network.run(picture)
+            network.resume(network.begin(picture))
             for name, planes in seen.items():
                 planes.append(network.planes(name, named[name].channels))
         trunk = {name: torch.tensor(np.stack(planes)) for name, planes in seen.items()}

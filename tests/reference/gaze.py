@@ -146,11 +146,12 @@ def stream(frames):
         return np.maximum(1 - np.exp(-step / np.array(spans)), step / time)[:, None, None]
 
     for time, rgb, detail, motion in frames:
-        due, small = seen is None, pool(rgb, 2)
+        due, small, late = seen is None, pool(rgb, 2), 0 < time - before < 0.045
         if not due:
             maps, unexplained = carry(seen[0], small, kept)
             novelty = relu(unexplained - 4 * maps[5] - 0.08)
-            due = time - looked > (0.148 if novelty.max() > 2 * maps[5].mean() else 0.298)
+            early = time + late * (time - before) - looked > 0.148
+            due = time - looked > 0.298 or (early and novelty.max() > 2 * maps[5].mean())
         if due:
             *both, faces = onto(network(detail), small.shape[1:])
             both = np.exp(both)
@@ -165,12 +166,9 @@ def stream(frames):
                     means - old
                 )
             logs = np.log(np.array([*both, smooth(both[1], 2.5), *means[:2]]) + np.exp(-8))
-            looked, seen, maps = (
-                time,
-                (small, detail[1]),
-                np.concatenate([logs, means[2:], [faces]]),
-            )
-            kept = maps
+            looked, seen = time, (small, detail[1])
+            kept = np.concatenate([logs, means[2:], [faces]])
+            maps = maps if late else kept
         blurred = np.array([pool(smooth(motion, sigma), 2) for sigma in (1.5, 5)] * 2)
         share = shares([0.5, 0.5, 2, 2], time - before, time) if time else 1
         scenery += (shares([2], time - before, time) if time else 1) * (small - scenery)

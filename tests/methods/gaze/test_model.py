@@ -7,7 +7,6 @@ from quatsal import Detector, Settings
 from quatsal.evaluation import evaluate
 from quatsal.image.shrink import Shrunk
 from quatsal.methods.gaze.fusion import Gaze
-from quatsal.methods.gaze.network import Network
 from tests import displays
 from tests.reference import gaze as reference
 
@@ -22,14 +21,13 @@ GAZE = Settings(algorithm="gaze")
         ((400, 600), (64, 48), (320, 208)),
     ],
 )
-def test_a_still_matches_the_oracle(monkeypatch, size, grid, seen):
+def test_a_still_matches_the_oracle(request, size, grid, seen):
     model = Gaze(GAZE, grid)
     model.picture = Shrunk(displays.texture(1, *size))
     expected = reference.still(model.picture[grid].astype(float), model.picture[seen])
     found = model(model.picture[grid], None)
     np.testing.assert_allclose(found / found.mean(), expected / expected.mean(), 0.08, 0.01)
-    # Without the network's rounding, what follows it is held more tightly.
-    monkeypatch.setattr(Network, "__call__", lambda _, rgb: np.float32(reference.network(rgb)))
+    request.getfixturevalue("exact_network")
     found = model(model.picture[grid], None)
     np.testing.assert_allclose(found, expected, rtol=0.01, atol=1e-4 * expected.max())
 

@@ -54,7 +54,7 @@ def test_the_network_matches_the_oracle_but_for_rounding(shape):
     network = Network(shape, fitted())
     for seed in range(2):
         rgb = shrink(texture(seed), shape)
-        errors = network(rgb) - reference.network(rgb)
+        errors = network.conclude(network.begin(rgb)) - reference.network(rgb)
         assert np.sqrt(np.mean(errors**2)) < 0.03
         assert abs(errors).max() < 0.15
 
@@ -66,4 +66,13 @@ def test_the_weights_are_small():
 @pytest.mark.parametrize("color", [(0, 0, 0), (0.5, 0.5, 0.5), (0.9, 0.3, 0.1)])
 def test_a_plain_picture_has_no_special_place(color):
     rgb = np.ones((3, 96, 128), np.float32) * np.float32(color)[:, None, None]
-    assert abs(Network((96, 128), fitted())(rgb)[:2]).max() < 1e-4
+    network = Network((96, 128), fitted())
+    assert abs(network.conclude(network.begin(rgb))[:2]).max() < 1e-4
+
+
+def test_the_second_half_needs_nothing_but_what_the_first_gave():
+    network, other = (Network((96, 128), fitted()) for _ in range(2))
+    halfway = network.begin(shrink(texture(0), (96, 128)))
+    expected = network.conclude(halfway)
+    other.conclude(other.begin(shrink(texture(1), (96, 128))))
+    np.testing.assert_array_equal(other.conclude(halfway), expected)

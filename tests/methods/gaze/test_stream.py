@@ -27,11 +27,17 @@ def miss(result, x, y=335):
     return np.hypot(*np.subtract(result.peaks(1)[0][:2], (x, y)))
 
 
-def test_a_stream_matches_the_oracle(monkeypatch):
-    # The network's rounding would hide a small slip in what follows it.
-    monkeypatch.setattr(Network, "__call__", lambda _, rgb: np.float32(reference.network(rgb)))
+@pytest.mark.parametrize(
+    "times",
+    [
+        [0, 0.1, 0.2, 0.31, 0.4, 0.47, 0.52, 0.6],
+        [0, 0.1, 0.27, 0.31, 0.35, 0.39, 0.43, 0.47, 0.7, 0.74, 0.97, 1.01, 1.35],
+    ],
+    ids=["slow", "brisk at times"],
+)
+def test_a_stream_matches_the_oracle(exact_network, times):
     model, memory, frames, found = Gaze(GAZE, (24, 32)), None, [], []
-    for n, time in enumerate([0, 0.1, 0.2, 0.31, 0.4, 0.47, 0.5, 0.6]):
+    for n, time in enumerate(times):
         picture = np.roll(with_disc(scene(1), 100 + 200 * time) if n > 3 else scene(1), 3 * n, 0)
         motion = np.zeros((24, 32), np.float32)
         motion[10:16, 2 * n : 3 * n] = 0.1
@@ -43,7 +49,7 @@ def test_a_stream_matches_the_oracle(monkeypatch):
         np.testing.assert_allclose(raw, expected, rtol=0.02, atol=1e-4 * expected.max())
 
 
-@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize("rate", [*RATES, 24])
 @pytest.mark.parametrize(("seed", "entry"), [(0, 0.61), (1, 0.7), (2, 0.8), (3, 0.31)])
 def test_a_new_object_is_the_top_peak_within_150_ms(rate, seed, entry):
     detector, first = Detector(GAZE), int(np.ceil(entry * rate))
@@ -95,14 +101,16 @@ def test_a_copy_a_pause_and_a_still_in_between_change_nothing():
         np.testing.assert_array_equal(disturbed(frame, time=n / 30).grid, expected)
 
 
-@pytest.mark.parametrize(("flickers", "most"), [(False, 4), (True, 7)])
-def test_the_network_runs_on_few_frames_of_a_second(monkeypatch, flickers, most):
-    runs, run = [], Network.__call__
-    monkeypatch.setattr(Network, "__call__", lambda *given: runs.append(1) or run(*given))
+@pytest.mark.parametrize(("flickers", "most"), [(False, 4), (True, 8)])
+def test_the_network_runs_on_few_frames_and_whole_only_on_the_first(monkeypatch, flickers, most):
+    begun, concluded, begin, conclude = [], [], Network.begin, Network.conclude
+    monkeypatch.setattr(Network, "begin", lambda *given: begun.append(n) or begin(*given))
+    monkeypatch.setattr(Network, "conclude", lambda *given: concluded.append(n) or conclude(*given))
     detector, random = Detector(GAZE), np.random.default_rng(0)
     for n in range(60):
         detector(with_disc(scene(0), random.uniform(0, 640) if flickers else 100), time=n / 60)
-    assert 4 <= len(runs) <= most
+    assert 4 <= len(concluded) <= len(begun) <= most
+    assert set(begun) & set(concluded) == {0}
 
 
 def test_motion_draws_the_peak_in_a_busy_scene_unless_switched_off():

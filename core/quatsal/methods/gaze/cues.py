@@ -5,7 +5,6 @@ All of it goes by the stream's clock, so the frame rate hardly matters.
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy import float32 as f32
 
 from quatsal.algorithm import Moment
 from quatsal.arrays import Floats, Shape
+from quatsal.image.shrink import Shrunk
 from quatsal.kernels.direct import Direct
 from quatsal.kernels.elementary import exp, log
 from quatsal.kernels.jit import in_place, inline, kernel
@@ -20,6 +20,7 @@ from quatsal.kernels.matrix import scratch
 from quatsal.kernels.resample import Plain, area_mean, filtered
 from quatsal.kernels.simd import at, maximum, minimum, store
 from quatsal.methods.gaze.carrying import MARGIN, Carrier
+from quatsal.methods.gaze.eye import Eye, Glimpse
 from quatsal.methods.gaze.smoothing import blur
 from quatsal.motion.channel import NOISE
 
@@ -45,7 +46,10 @@ COUNT, MOVING = 25, slice(_UNEXPLAINED, _SPECTRAL)
 """How many cues there are, and which of them are zero while nothing moves."""
 
 SOONEST, LATEST = 0.148, 0.298
-"""Seconds between looks: a little under whole numbers of frames at the usual rates."""
+"""Seconds from a look until the next may be ready, and until it must begin. They are a little
+under whole numbers of frames at the usual rates."""
+_BRISK = 0.045
+"""If frames come at less than this interval, a look is shared between two, so neither is slow."""
 _USUAL, _MARGIN = 4.0, 0.08
 """Novelty is the unexplained change beyond a multiple of the last look's, and a margin."""
 _AMID = 2.0
@@ -55,8 +59,15 @@ LEAST_SPECTRAL = f32(1e-4)
 _TINY = 1e-9
 """Running means tend to this, as subnormal numbers are slow."""
 
-See = Callable[[], tuple[Floats, Floats]]
-"""Gives the frame's green in detail, and the network's three maps on the cues' cells."""
+
+class Begun(NamedTuple):
+    """A look that lacks its second half. `maps` are the last one's, as they lay in this frame."""
+
+    time: float
+    glimpse: Glimpse
+    picture: Floats
+    maps: Floats
+    changes: Floats
 
 
 class Look(NamedTuple):
@@ -72,6 +83,7 @@ class Recollection(NamedTuple):
     start: float
     time: float
     look: Look
+    begun: Begun | None
     means: Floats
     """Two running means of the narrow and the wide blur of motion, and the scenery's colours."""
 
@@ -79,7 +91,8 @@ class Recollection(NamedTuple):
 class Cues:
     """For a stream of planes of `shape`. The cues are at half of that."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, eye: Eye) -> None:
+        self._cells, self._eye = shape, eye
         self._shape = half = shape[0] // 2, shape[1] // 2
         self._carrier, near = Carrier(half), blur(half, 0.7).filter
         self._look_blurs = near, blur(half, 2.5).filter
@@ -87,38 +100,47 @@ class Cues:
         self._stillness, self._changes = np.zeros(shape, f32), np.empty((3, *half), f32)
 
     def __call__(
-        self, rgb: Floats, spectral: Floats, moment: Moment, past: Recollection | None, see: See
+        self, frame: Shrunk, spectral: Floats, moment: Moment, past: Recollection | None
     ) -> tuple[Floats, Recollection]:
         """The (`COUNT`, rows, cols) cues, and what to remember."""
-        time, picture, changes = moment.time, self._carrier.frame(rgb), self._changes
+        time, picture, changes = moment.time, self._carrier.frame(frame[self._cells]), self._changes
         cues, means = np.empty((COUNT, *self._shape), f32), np.empty((7, *self._shape), f32)
         if past is None:
             cues[:] = changes[:] = 0
-            look = self._look(time, picture, see, None, cues)
+            first = self._begin(time, frame, picture, cues)
+            look, begun = self._look(first, None, time, cues), None
             start, before, shares = time, np.zeros_like(means), (1.0,) * len(_SPANS)
         else:
-            start, last, look, before = past
+            start, last, look, begun, before = past
+            if begun:
+                look, begun = self._look(begun, look, start, cues), None
             self._carrier.carry(look.picture, picture, look.maps, cues, changes[0])
-            waited = time - look.time
-            if waited >= SOONEST and (_NOTICE.call(cues, changes) or waited >= LATEST):
-                look = self._look(time, picture, see, past, cues)
-            shares = _shares(_SPANS, time - last, time - start)
+            waited, step = time - look.time, time - last
+            delay = step if step < _BRISK else 0
+            if waited + delay >= SOONEST and (_NOTICE.call(cues, changes) or waited >= LATEST):
+                begun = self._begin(time, frame, picture, cues)
+                if not delay:
+                    look, begun = self._look(begun, look, start, cues), None
+            shares = _shares(_SPANS, step, time - start)
         motion = self._stillness if moment.motion is None else moment.motion
         _COMPLETE.call(picture, motion, spectral, self._blurs, shares, before, means, cues)
-        return cues, Recollection(start, time, look, means)
+        return cues, Recollection(start, time, look, begun, means)
 
-    def _look(
-        self, time: float, picture: Floats, see: See, past: Recollection | None, cues: Floats
-    ) -> Look:
-        """`cues` begins with the last look's maps where they now lie, and gets the new one's."""
-        (green, seen), shares = see(), (1.0,) * len(_LOOK_SPANS)
-        if past:
-            fine = np.empty_like(green)
-            _CHANGE.call(past.look.green, green, fine)
+    def _begin(self, time: float, frame: Shrunk, picture: Floats, cues: Floats) -> Begun:
+        glimpse = self._eye.begin(frame)
+        return Begun(time, glimpse, picture, cues[:_MOTION].copy(), self._changes.copy())
+
+    def _look(self, begun: Begun, last: Look | None, start: float, cues: Floats) -> Look:
+        """Finish a look, in a stream that dates from `start`. `cues` gets its maps."""
+        time, glimpse, picture, cues[:_MOTION], self._changes[:] = begun
+        shares = (1.0,) * len(_LOOK_SPANS)
+        if last:
+            fine = np.empty_like(glimpse.green)
+            _CHANGE.call(last.green, glimpse.green, fine)
             self._changes[_FINE] = area_mean(fine, self._shape)
-            shares = _shares(_LOOK_SPANS, time - past.look.time, time - past.start)
-        _REMEMBER.call(seen, self._changes, self._look_blurs, shares, cues)
-        return Look(time, green, picture, self._carrier.frame(cues[:_MOTION]))
+            shares = _shares(_LOOK_SPANS, time - last.time, time - start)
+        _REMEMBER.call(self._eye.conclude(glimpse), self._changes, self._look_blurs, shares, cues)
+        return Look(time, glimpse.green, picture, self._carrier.frame(cues[:_MOTION]))
 
 
 def _shares(spans: tuple[float, ...], step: float, age: float) -> tuple[float, ...]:

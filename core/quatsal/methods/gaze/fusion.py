@@ -1,8 +1,5 @@
 """The `gaze` algorithm: what the network expects people to look at, fused with QDCT's surprise."""
 
-import math
-from functools import lru_cache, partial
-
 import numpy as np
 from numpy import float32 as f32
 
@@ -13,10 +10,11 @@ from quatsal.kernels.elementary import exp
 from quatsal.kernels.jit import kernel
 from quatsal.kernels.matrix import BLOCK, matmul, scratch, window
 from quatsal.kernels.planes import summarize
-from quatsal.kernels.resample import Plain, area_means, filtered, resize
+from quatsal.kernels.resample import Plain, filtered, resize
 from quatsal.kernels.simd import at, load, maximum, minimum, splat, store
 from quatsal.methods.gaze.cues import FACE, LEAST_SPECTRAL, MOVING, Cues, Recollection
-from quatsal.methods.gaze.network import Network, Weights, fitted
+from quatsal.methods.gaze.eye import CELLS, Eye, fit_shape
+from quatsal.methods.gaze.network import Weights, fitted
 from quatsal.methods.gaze.smoothing import blur, doubling
 from quatsal.methods.spectral.cosine import Qdct
 from quatsal.settings import Settings
@@ -25,14 +23,6 @@ from quatsal.settings import Settings
 _SPECTRAL_POWER = 0.2
 _POP_OUT, _LONE_PEAK = 8, 0.12
 """A lone peak gains so many times the map's mean: enough among equals, but not against a face."""
-
-_CELLS, _PIXELS = 64 * 48, 304 * 224
-"""The areas of the spectral map and of the network's input, at one scale."""
-_GROWTH = 0.75
-"""At other scales the second goes by this power of the first, or things outgrow the network."""
-_SHAPES_KEPT = 6
-_WIDEST, _SHORTEST = 4, 3
-"""In aspect, and in steps, so that the head has a whole `BLOCK` of cells."""
 
 
 class Gaze(Algorithm):
@@ -43,12 +33,10 @@ class Gaze(Algorithm):
     def __init__(self, settings: Settings, shape: Shape, weights: Weights | None = None) -> None:
         self._weights, self._grid = weights or fitted(), shape
         zoom = max(shape) / max(settings.size)
-        self.shape = cells = _fit_shape(shape[1] / shape[0], _CELLS * zoom**2, 4)
-        # By the cells alone, as a stream's memory outlasts any change of settings that keeps them.
-        self._pixels = _PIXELS * (cells[0] * cells[1] / _CELLS) ** _GROWTH
+        self.shape = cells = fit_shape(shape[1] / shape[0], CELLS * zoom**2, 4)
         self._half = cells[0] // 2, cells[1] // 2
-        self._networks = lru_cache(_SHAPES_KEPT)(partial(Network, weights=self._weights))
-        self._qdct, self._cues = Qdct(settings, cells), Cues(cells)
+        self._eye = Eye(cells, self._weights)
+        self._qdct, self._cues = Qdct(settings, cells), Cues(cells, self._eye)
         self._narrow = blur(cells, 1.5, 2)
         self._filters = doubling(self._half).filter, blur(cells, 2.5).filter
         self._motion_gain = 2 * (settings.motion / (1 + settings.motion))
@@ -59,7 +47,7 @@ class Gaze(Algorithm):
 
     def __call__(self, rgb: Floats, motion: Floats | None) -> Floats:
         spectral = self._qdct(rgb, motion)
-        logs, _, self.faces = self._see()[1]
+        logs, _, self.faces = self._eye.conclude(self._eye.begin(self.picture))
         logs = logs + _SPECTRAL_POWER * np.log(self._narrow(spectral) + LEAST_SPECTRAL)
         return self._finish(logs, spectral, video=False)
 
@@ -78,12 +66,7 @@ class Gaze(Algorithm):
     ) -> tuple[Floats, Floats, Recollection]:
         """A frame's spectral map, the head's cues, and the new memory. The head is fitted on it."""
         spectral = self._qdct(rgb, moment.motion)
-        return spectral, *self._cues(rgb, spectral, moment, memory, self._see)
-
-    def _see(self) -> tuple[Floats, Floats]:
-        shape = _fit_shape(self.picture.aspect, self._pixels, 16)
-        detail = self.picture[shape]
-        return detail[1], area_means(self._networks(shape)(detail), self._half)
+        return spectral, *self._cues(self.picture, spectral, moment, memory)
 
     def _head(self, cues: Floats) -> Floats:
         logs = np.empty(self._half, f32)
@@ -130,14 +113,3 @@ def _fuse(logs: Floats, spectral: Floats, filters: tuple[Plain, Plain], out: Flo
 
 
 _WEIGH, _FUSE = Direct(_weigh), Direct(_fuse, strided=(0, 1))
-
-
-def _fit_shape(aspect: float, area: float, step: int) -> Shape:
-    """About so wide and so large, with sides that are multiples of `step`.
-
-    So `size` changes only the output, and things keep the size at which the network knows them.
-    """
-    longer = min(max(aspect, 1 / aspect), _WIDEST)
-    short = max(round(math.sqrt(area / longer) / step), _SHORTEST) * step
-    long = max(int(area / short / step + 0.25) * step, short)
-    return (short, long) if aspect >= 1 else (long, short)

@@ -35,6 +35,8 @@ Weights = dict[str, np.ndarray]
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _KEPT = {"maps", "faces", *(name for each in LAYERS + FACES for name in (each.skip, each.source))}
+_HALFWAY = "2.1"
+"""Half of a look's time is spent by the end of this layer, and no earlier one is read again."""
 _ONE_PIXEL = plan_taps((1, 1), 0, (1, 1), 1, 1)
 _ACTIVATIONS = {"none": LINEAR, "relu": RELU, "hardswish": HARDSWISH}
 
@@ -67,14 +69,30 @@ def _pixels(count: int, pairs: int) -> Pairs:
     return aligned(_whole_groups(count), pairs).view(np.int32)
 
 
+class _Steps(list[Bound]):
+    """Kernels that run one after another, with no Python between them."""
+
+    _table: Words | None = None
+
+    def __call__(self) -> None:
+        if self._table is None:  # A kernel has no address until it has been called.
+            for step in self:
+                step()
+            self._table = np.array([step.words() for step in self])
+        else:
+            _RUN_ALL.call(self._table)
+
+
 class Network:
-    """Plans and buffers for pictures of one `shape`, whose sides are multiples of 16."""
+    """Plans and buffers for pictures of one `shape`, whose sides are multiples of 16.
+
+    It works in two halves, so that a stream can give each to a frame of its own.
+    """
 
     def __init__(
         self, shape: Shape, weights: Weights, layers: tuple[Layer, ...] = LAYERS + FACES
     ) -> None:
-        self._weights, self._steps = weights, list[Bound]()
-        self._table: Words | None = None
+        self._weights, self._steps = weights, _Steps()
         self._input, planned = _pixels(shape[0] * shape[1], 2), cache(plan_taps)
         self._outputs: dict[str | None, tuple[Pairs, Shape]] = {None: (_pixels(0, 0), (0, 0))}
         latest = self._input, shape
@@ -92,30 +110,33 @@ class Network:
             if layer.gate:
                 self._add_gate(layer.name, out[: cells[0] * cells[1]])
             latest = self._outputs[layer.name] = out, cells
+            if layer.name == _HALFWAY:
+                self._halfway, self._first_steps, self._steps = out, self._steps, _Steps()
 
-    def __call__(self, rgb: Floats) -> Floats:
+    def begin(self, rgb: Floats) -> Pairs:
+        """All that the second half needs of a picture."""
+        _standardize(rgb, self._input)
+        self._first_steps()
+        return self._halfway.copy()
+
+    def resume(self, halfway: Pairs) -> None:
+        self._halfway[:] = halfway
+        self._steps()
+
+    def conclude(self, halfway: Pairs) -> Floats:
         """Three maps, at an eighth of the size.
 
         Two are the logs of the still map and the video map, which are of mean 1. The last is the
         chance that each cell is on a person's face or head.
         """
-        self.run(rgb)
+        self.resume(halfway)
         (logs, cells), (odds, _) = self._outputs["maps"], self._outputs["faces"]
         maps = np.empty((3, *cells), f32)
         _CONCLUDE.call(logs.view(np.int16), odds.view(np.int16), maps)
         return maps
 
-    def run(self, rgb: Floats) -> None:
-        _standardize(rgb, self._input)
-        if self._table is None:  # A kernel has no address until it has been called.
-            for step in self._steps:
-                step()
-            self._table = np.array([step.words() for step in self._steps])
-        else:
-            _RUN_ALL.call(self._table)
-
     def planes(self, name: str, count: int) -> Floats:
-        """After a run, the first channels of a layer that is read later."""
+        """After `resume`, the first channels of a layer that is read later."""
         pairs, (rows, cols) = self._outputs[name]
         values = pairs.view(np.int16)[: rows * cols, :count].T
         return np.multiply(values, f32(1 / UNIT), order="C").reshape(count, rows, cols)
